@@ -1,0 +1,16 @@
+import { defineConfig } from 'tsdown';
+
+export default defineConfig({
+  entry: { cli: 'src/cli/main.ts', 'agent-host': 'src/engines/claude/agent-host.ts' },
+  platform: 'node',
+  target: 'node24',
+  // The SDK is not ours to redistribute, and it finds its engine relative to its own files.
+  deps: { neverBundle: ['@anthropic-ai/claude-agent-sdk'], onlyBundle: false },
+  // dist/ also holds the app, and a daemon that outlives a rebuild still loads chunks from it.
+  clean: false,
+  hash: false,
+  outputOptions: { minifyInternalExports: false },
+  fixedExtension: false,
+  dts: false,
+  logLevel: 'warn',
+});
