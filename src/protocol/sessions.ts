@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { Approval } from './approvals.ts';
+import { Level, Settings } from './engines.ts';
+import { OutboxEntry } from './messages.ts';
+
+/**
+ * `working` lasts until background work has ended and nothing waits to be sent. `waiting` is a run
+ * that needs an answer. `failed` is idle with a `problem`.
+ */
+export const SessionStatus = z.enum(['idle', 'working', 'waiting', 'stopping', 'failed']);
+export type SessionStatus = z.infer<typeof SessionStatus>;
+
+/** Why the last run ended badly. The next run clears it. */
+export const Problem = z.object({
+  code: z.enum(['engine-missing', 'signed-out', 'usage-limit', 'engine-failed', 'not-found']),
+  message: z.string(),
+});
+export type Problem = z.infer<typeof Problem>;
+
+export const Session = z.object({
+  sessionId: z.string(),
+  engine: z.string(),
+  /** The engine's own id for the conversation; `null` before the first message. */
+  engineSessionId: z.string().nullable(),
+  cwd: z.string(),
+  title: z.string(),
+  status: SessionStatus,
+  problem: Problem.optional(),
+  ...Settings.shape,
+  /** How many messages are neither delivered nor removed. */
+  undelivered: z.number(),
+  updatedAt: z.number(),
+});
+export type Session = z.infer<typeof Session>;
+
+export const Task = z.object({ taskId: z.string(), description: z.string() });
+export type Task = z.infer<typeof Task>;
+
+/** What an open session shows beside its timeline. */
+export const SessionDetail = z.object({
+  session: Session,
+  /** Every message that is neither delivered nor removed, in the order of sending. */
+  outbox: z.array(OutboxEntry),
+  approvals: z.array(Approval),
+  /** Commands and subagents that run in the background. */
+  tasks: z.array(Task),
+  /** Present while the engine is still at another level than the chosen one. */
+  levelInForce: Level.optional(),
+  /** The project's own configuration files, if they are not loaded for lack of trust. */
+  notLoaded: z.array(z.string()),
+});
+export type SessionDetail = z.infer<typeof SessionDetail>;
+
+export const Project = z.object({
+  /** The folder's real path. */
+  cwd: z.string(),
+  /** `null` until the person has answered. */
+  trusted: z.boolean().nullable(),
+  /** The hooks, MCP servers, settings and instructions in it that trust would load. */
+  configuration: z.array(z.string()),
+});
+export type Project = z.infer<typeof Project>;
