@@ -1,0 +1,87 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+
+export const MARK = 'REINS_OWNER';
+
+export interface LiveProcess {
+  pid: number;
+  parentPid: number;
+  /** The pid and the start time: a pid alone may be given to another process. */
+  identity: string;
+  mark: string | undefined;
+}
+
+/** Every process but the zombies. Not for Windows, which shows no one's environment. */
+export async function liveProcesses(): Promise<LiveProcess[]> {
+  return process.platform === 'linux' ? fromProc() : fromPs();
+}
+
+/** The `NAME=value` entries that a process was started with. Only Linux gives them exactly. */
+export function startingEnvironment(pid: number): string[] {
+  return readProc(pid, 'environ')?.split('\0') ?? [];
+}
+
+function readProc(pid: number, file: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    // It has ended since it was listed, or it is another user's.
+    return undefined;
+  }
+}
+
+function markIn(entries: string[]): string | undefined {
+  return entries.findLast((entry) => entry.startsWith(`${MARK}=`))?.slice(MARK.length + 1);
+}
+
+function fromProc(): LiveProcess[] {
+  const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  return pids.flatMap((pid) => {
+    const stat = readProc(pid, 'stat');
+    if (!stat) return [];
+    // The program's name comes first, in brackets, and may itself hold spaces and brackets.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, parentPid] = fields;
+    const startTime = fields[19];
+    if (state === 'Z' || state === 'X') return [];
+    const mark = markIn(startingEnvironment(pid));
+    return { pid, parentPid: Number(parentPid), identity: `${pid} ${startTime}`, mark };
+  });
+}
+
+async function fromPs(): Promise<LiveProcess[]> {
+  const columns = 'pid=,ppid=,stat=,lstart=,command=';
+  const listing = promisify(execFile)('/bin/ps', ['-axEww', '-o', columns], {
+    env: { LC_ALL: 'C' },
+    maxBuffer: Infinity,
+  });
+  return (await listing).stdout.split('\n').flatMap((line) => {
+    const [id, parentPid, state, ...words] = line.trim().split(/ +/);
+    const pid = Number(id);
+    if (!state || state.startsWith('Z') || pid === listing.child.pid) return [];
+    const identity = `${pid} ${words.slice(0, 5).join(' ')}`;
+    return { pid, parentPid: Number(parentPid), identity, mark: markIn(words) };
+  });
+}
+
+/** The chosen processes and all their descendants. */
+export function withDescendants(
+  table: LiveProcess[],
+  isChosen: (entry: LiveProcess) => boolean,
+): LiveProcess[] {
+  const children = Map.groupBy(table, (entry) => entry.parentPid);
+  const found = new Set(table.filter(isChosen));
+  // A Set's loop also visits what is added on the way.
+  for (const { pid } of found) children.get(pid)?.forEach((child) => found.add(child));
+  return [...found];
+}
+
+/** False if the process has gone already or is not ours to end (started through sudo, say). */
+export function sendSignal(pid: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
