@@ -46,8 +46,6 @@ export default defineConfig({
     'prefer-const': 'error',
     'import/no-cycle': 'error',
     'import/no-duplicates': 'error',
-    'react/exhaustive-deps': 'error',
-    'react/rules-of-hooks': 'error',
     'typescript/ban-ts-comment': 'error',
     'typescript/no-explicit-any': 'error',
     'typescript/no-floating-promises': 'error',
@@ -73,6 +71,11 @@ export default defineConfig({
         'typescript/no-unsafe-member-access': 'error',
         'typescript/no-unsafe-return': 'error',
       },
+    },
+    {
+      // Elsewhere, a function named `useSomething` is no hook.
+      files: ['src/ui/**'],
+      rules: { 'react/exhaustive-deps': 'error', 'react/rules-of-hooks': 'error' },
     },
     // Vitest reads a fixture's needs from its first parameter, which may be `{}`.
     { files: ['test/**'], rules: { 'no-empty-pattern': 'off' } },
