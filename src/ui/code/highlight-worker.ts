@@ -1,0 +1,55 @@
+import { createCssVariablesTheme, createHighlighterCoreSync } from 'shiki/core';
+import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
+import { findGrammar } from './grammars.ts';
+
+export interface Source {
+  code: string;
+  /** A fence's label or a file's ending. */
+  language: string;
+}
+
+export type Span = [text: string, color?: string];
+
+export interface Job {
+  id: number;
+  sources: readonly Source[];
+}
+
+/** The lines of all sources, one after another. */
+export interface Done {
+  id: number;
+  lines: Span[][];
+}
+
+/** Longer sources would keep every other job waiting. */
+const MOST_CHARACTERS = 300_000;
+
+// Its colours are CSS variables, so a change of theme needs no second pass.
+const theme = createCssVariablesTheme();
+const highlighter = createHighlighterCoreSync({
+  themes: [theme],
+  langs: [],
+  engine: createJavaScriptRegexEngine({ forgiving: true }),
+});
+
+async function highlight({ code, language }: Source): Promise<Span[][]> {
+  const grammar = code.length <= MOST_CHARACTERS && findGrammar(language);
+  if (!grammar) return code.split('\n').map((line) => [[line]]);
+  await highlighter.loadLanguage(grammar.load);
+  const options = { lang: grammar.lang, theme, tokenizeMaxLineLength: 2000 };
+  return highlighter
+    .codeToTokensBase(code, options)
+    .map((line) =>
+      line.map(({ content, color }): Span =>
+        color === theme.colors?.['editor.foreground'] ? [content] : [content, color],
+      ),
+    );
+}
+
+addEventListener('message', ({ data: { id, sources } }: MessageEvent<Job>) => {
+  Promise.all(sources.map(highlight)).then(
+    (each) => postMessage({ id, lines: each.flat() } satisfies Done),
+    // Without an answer the code simply stays plain.
+    reportError,
+  );
+});

@@ -1,0 +1,39 @@
+import { startTransition, useEffect, useState, type ReactNode } from 'react';
+import type { Done, Job, Source, Span } from './highlight-worker.ts';
+
+const waiting = new Map<number, (lines: Span[][]) => void>();
+let worker: Worker | undefined;
+let lastId = 0;
+
+function startWorker(): Worker {
+  const started = new Worker(new URL('./highlight-worker.ts', import.meta.url), { type: 'module' });
+  started.addEventListener('message', ({ data }: MessageEvent<Done>) =>
+    waiting.get(data.id)?.(data.lines),
+  );
+  return started;
+}
+
+/** The coloured lines of all `sources`, one after another, once the worker has them. */
+export function useHighlight(sources: readonly Source[]): Span[][] | undefined {
+  const [done, setDone] = useState<{ sources: readonly Source[]; lines: Span[][] }>();
+  useEffect(() => {
+    if (sources.length === 0) return undefined;
+    const id = ++lastId;
+    waiting.set(id, (lines) => startTransition(() => setDone({ sources, lines })));
+    worker ??= startWorker();
+    worker.postMessage({ id, sources } satisfies Job);
+    return () => void waiting.delete(id);
+  }, [sources]);
+  return done?.sources === sources ? done.lines : undefined;
+}
+
+export function colored(
+  spans: readonly Span[],
+  draw = (text: string): ReactNode => text,
+): ReactNode {
+  return spans.map(([text, color], index) => (
+    <span key={index} style={{ color }}>
+      {draw(text)}
+    </span>
+  ));
+}

@@ -1,0 +1,47 @@
+import { ChevronLeft, PanelLeft, WifiOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { MOD } from '../keys.ts';
+import { connection } from '../state/daemon.ts';
+import { isPhone } from '../state/media.ts';
+import { sidebarShown } from '../state/preferences.ts';
+import { goBack } from '../state/route.ts';
+import { useStore } from '../state/use-store.ts';
+import { IconButton } from './icon-button.tsx';
+
+/** The top of the middle column, with the way to the session list. */
+export function ScreenHeader({ children }: { children?: ReactNode }): ReactNode {
+  const phone = useStore(isPhone);
+  const shown = useStore(sidebarShown);
+  return (
+    <>
+      <header className={`bar pr-4 ${children ? 'border-b' : ''}`}>
+        {phone ? (
+          <IconButton icon={ChevronLeft} label="Sessions" onClick={() => goBack('/')} />
+        ) : (
+          <IconButton
+            icon={PanelLeft}
+            label={`${shown ? 'Hide' : 'Show'} sidebar (${MOD}+B)`}
+            onClick={() => sidebarShown.set(!shown)}
+          />
+        )}
+        {children}
+      </header>
+      <OfflineNote />
+    </>
+  );
+}
+
+/** Lies over what follows it, so that a flickering link moves nothing. */
+export function OfflineNote(): ReactNode {
+  const offline = useStore(connection.status, ({ state }) => state === 'offline');
+  return (
+    <div role="status" className="relative z-10">
+      {offline && (
+        <p className="absolute inset-x-0 flex items-center justify-center gap-2 bg-warn-soft px-4 py-1.5 text-sm text-warn">
+          <WifiOff />
+          Reconnecting to your computer. If Reins has quit, start it again.
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import { use, useMemo, type ReactNode } from 'react';
+import { CodeLines, type Line } from '../code/code-lines.tsx';
+import { Empty } from '../controls/empty.tsx';
+import { imageSource } from '../controls/thumbnail.tsx';
+import { Place } from '../state/session-views.ts';
+import { useQuery } from '../state/use-query.ts';
+import { counted } from '../wording.ts';
+
+/** A minified file is one line, and a line is drawn whole. */
+const LINE_CHARACTERS = 10_000;
+
+interface Props {
+  path: string;
+  line?: number;
+  /** Shown if the file cannot be read. */
+  fallback?: ReactNode;
+}
+
+/** The file as it is now. */
+export function FileView({ path, line, fallback }: Props): ReactNode {
+  const { sessionId } = use(Place).timeline;
+  const { result: file, error } = useQuery('file.read', { sessionId, path });
+  const listings = useMemo(
+    () => (file?.type === 'text' ? [{ path, lines: listLines(file.text, line) }] : []),
+    [file, path, line],
+  );
+
+  if (error) return fallback ?? <Empty title="This file cannot be shown">{error}</Empty>;
+  if (!file) return <Empty>Loading…</Empty>;
+  switch (file.type) {
+    case 'text':
+      return file.text ? (
+        <CodeLines label="File" listings={listings} />
+      ) : (
+        <Empty>This file is empty.</Empty>
+      );
+    case 'image':
+      return (
+        <img
+          alt={path}
+          src={imageSource(file.image)}
+          className="m-auto min-h-0 object-contain p-4"
+        />
+      );
+    case 'binary':
+      return <Empty>A binary file of {counted(file.bytes, 'byte')}.</Empty>;
+  }
+}
+
+function listLines(text: string, marked: number | undefined): Line[] {
+  return text
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/)
+    .map((line, index) => ({
+      type: index + 1 === marked ? 'marked' : 'plain',
+      number: index + 1,
+      text:
+        line.length > LINE_CHARACTERS
+          ? `${line.slice(0, LINE_CHARACTERS)}… (${counted(line.length - LINE_CHARACTERS, 'more character')})`
+          : line,
+    }));
+}

@@ -1,0 +1,108 @@
+import { use, useEffect, useMemo, type ReactNode } from 'react';
+import type { SessionView } from '../../client/session-view.ts';
+import type { RowOf } from '../../protocol/rows.ts';
+import { Empty } from '../controls/empty.tsx';
+import { relativeTo } from '../paths.ts';
+import type { Panel } from '../state/route.ts';
+import { Place, useSessionView } from '../state/session-views.ts';
+import { showError } from '../state/toast.ts';
+import { useStore } from '../state/use-store.ts';
+import { isStep } from '../timeline/items.ts';
+import { describeStep, Outcome } from '../timeline/step.tsx';
+import { Timeline } from '../timeline/timeline.tsx';
+import { FileView } from './file-view.tsx';
+import { PanelFrame } from './panel-frame.tsx';
+import { Input, StepDetails } from './step-details.tsx';
+
+/** `view` is the session's own timeline, which its screen already watches. */
+export function SidePanel({ panel, view }: { panel: Panel; view: SessionView }): ReactNode {
+  const { cwd } = use(Place);
+  if ('file' in panel) {
+    return (
+      <PanelFrame key={panel.file} title={relativeTo(cwd, panel.file)}>
+        <FileView path={panel.file} line={Number(panel.line) || undefined} />
+      </PanelFrame>
+    );
+  }
+  if (!panel.subagent) return <RowPanel key={panel.row} view={view} rowId={panel.row} />;
+  return (
+    <InSubagent key={panel.row} subagent={panel.subagent}>
+      {(child) => <RowPanel view={child} rowId={panel.row} />}
+    </InSubagent>
+  );
+}
+
+function RowPanel({ view, rowId }: { view: SessionView; rowId: string }): ReactNode {
+  const { timeline, cwd } = use(Place);
+  const row = useStore(view.window, (window) => window?.rows.findLast(({ id }) => id === rowId));
+  const error = useStore(view.error);
+
+  if (!row || !isStep(row)) {
+    return (
+      <PanelFrame title="Details">
+        {error ? <Empty>{error.message}</Empty> : <NotInWindow view={view} />}
+      </PanelFrame>
+    );
+  }
+  const { verb, argument } = describeStep(row, cwd);
+  const title = {
+    command: 'Command',
+    reasoning: 'Reasoning',
+    edit: 'Changes',
+    subagent: argument,
+    tool: `${verb} ${argument}`,
+  }[row.kind];
+  return (
+    <PanelFrame title={title} note={<Outcome row={row} />} nested={!!timeline.subagent}>
+      {row.kind === 'subagent' ? <Subagent row={row} /> : <StepDetails row={row} />}
+    </PanelFrame>
+  );
+}
+
+/** After a reload, the open row may lie some pages back. A stale link must not load them all. */
+const MOST_ROWS_SEARCHED = 2000;
+
+function NotInWindow({ view }: { view: SessionView }): ReactNode {
+  const window = useStore(view.window);
+  const searching = !window || (window.hasOlder && window.rows.length < MOST_ROWS_SEARCHED);
+  useEffect(() => {
+    if (searching) view.loadOlder().catch(showError);
+  }, [view, searching, window?.from]);
+  return <Empty>{searching ? 'Loading…' : 'This row is not among the recent ones.'}</Empty>;
+}
+
+function Subagent({ row }: { row: RowOf<'subagent'> }): ReactNode {
+  return (
+    <>
+      <Input row={row} part="input" />
+      <InSubagent subagent={row.id}>
+        {(child) => (
+          <Timeline
+            label="Subagent"
+            view={child}
+            activity={row.status === 'running' ? 'Working' : undefined}
+          />
+        )}
+      </InSubagent>
+    </>
+  );
+}
+
+function InSubagent({
+  subagent,
+  children,
+}: {
+  subagent: string;
+  children: (view: SessionView) => ReactNode;
+}): ReactNode {
+  const {
+    timeline: { sessionId },
+    cwd,
+  } = use(Place);
+  const view = useSessionView(sessionId, subagent);
+  const place = useMemo(
+    () => ({ timeline: { sessionId, subagent }, cwd }),
+    [sessionId, subagent, cwd],
+  );
+  return <Place value={place}>{children(view)}</Place>;
+}

@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { isAtRest } from '../../client/session-list.ts';
+import type { SessionView } from '../../client/session-view.ts';
+import type { Session, SessionDetail } from '../../protocol/sessions.ts';
+import { Approvals } from '../approvals/approvals.tsx';
+import { Composer, type Outgoing } from '../composer/composer.tsx';
+import { SettingsControls } from '../composer/settings-controls.tsx';
+import { act, send } from '../state/daemon.ts';
+import { useEngine } from '../state/engines.ts';
+import { stopsAsked, stopSession } from '../state/stopping.ts';
+import { useStore } from '../state/use-store.ts';
+import { LevelNote, NotLoaded, ProblemBanner, Tasks } from './notes.tsx';
+import { Queue } from './queue.tsx';
+
+interface Props {
+  sessionId: string;
+  view: SessionView;
+  session: Session | undefined;
+  detail: SessionDetail | undefined;
+}
+
+/** The composer and all that sits above it. It takes a message before anything has loaded. */
+export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
+  const engine = useEngine(session?.engine);
+  const stopAsked = useStore(stopsAsked, (ids) => ids.includes(sessionId));
+  const running = session !== undefined && !isAtRest(session);
+  const run = {
+    stopping: stopAsked || session?.status === 'stopping',
+    stop: () => stopSession(sessionId),
+  };
+  const dependsOn = [session?.level, session?.model, session?.effort, detail?.notLoaded];
+
+  function earlier(): string[] {
+    const rows = view.window.get()?.rows ?? [];
+    return rows.flatMap((row) =>
+      row.kind === 'user' && row.text && !row.body?.text ? [row.text] : [],
+    );
+  }
+
+  function onSend(message: Outgoing): boolean {
+    send({ ...message, sessionId });
+    return true;
+  }
+
+  return (
+    <div className="column flex max-h-[max(70%,min(24rem,100%-3rem))] shrink-0 flex-col gap-2 pb-2 max-md:px-2 md:pb-4">
+      <div className="flex scroller flex-col gap-2 empty:hidden">
+        {detail && <Approvals approvals={detail.approvals} />}
+        {session?.problem && <ProblemBanner session={session} problem={session.problem} />}
+        {detail && <NotLoaded detail={detail} />}
+        {detail && <Tasks detail={detail} />}
+        <Queue sessionId={sessionId} outbox={detail?.outbox ?? []} />
+        {detail && <LevelNote detail={detail} />}
+      </div>
+      <Composer
+        draftKey={sessionId}
+        engine={engine}
+        prepare={running ? undefined : { params: { sessionId }, dependsOn }}
+        run={running ? run : undefined}
+        earlier={earlier}
+        onSend={onSend}
+      >
+        {engine && session && (
+          <SettingsControls
+            engine={engine}
+            settings={session}
+            onChange={(change) => act('session.configure', { sessionId, ...change })}
+          />
+        )}
+      </Composer>
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+import { Activity, CircleAlert, ShieldOff } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Level } from '../../protocol/engines.ts';
+import type { Problem, Session, SessionDetail } from '../../protocol/sessions.ts';
+import { SignInHelp } from '../new-session/sign-in-help.tsx';
+import { act, send } from '../state/daemon.ts';
+import { useEngine } from '../state/engines.ts';
+
+interface Props {
+  detail: SessionDetail;
+}
+
+export function ProblemBanner({
+  session,
+  problem,
+}: {
+  session: Session;
+  problem: Problem;
+}): ReactNode {
+  const { sessionId } = session;
+  const engine = useEngine(session.engine);
+  const [signedInAfter, setSignedInAfter] = useState<number>();
+  const needsSignIn = problem.code === 'signed-out' && signedInAfter !== session.updatedAt;
+
+  function tryAgain(): void {
+    if (session.undelivered > 0) act('outbox.resume', { sessionId });
+    else send({ sessionId, text: 'Continue.' });
+  }
+
+  return (
+    <section aria-label="Problem" className="card flex flex-col gap-2 border-bad/35 px-3.5 py-2.5">
+      <div className="flex items-center gap-2 text-sm">
+        <CircleAlert className="text-bad" />
+        <p role="alert" className="flex-1 wrap-anywhere">
+          {signedInAfter === session.updatedAt
+            ? `${engine?.label} is signed in now.`
+            : problem.message}
+        </p>
+        {!needsSignIn && (
+          <button type="button" className="button" onClick={tryAgain}>
+            Try again
+          </button>
+        )}
+      </div>
+      {needsSignIn && engine && (
+        <SignInHelp engine={engine} onReady={() => setSignedInAfter(session.updatedAt)} />
+      )}
+    </section>
+  );
+}
+
+export function NotLoaded({ detail: { notLoaded, session } }: Props): ReactNode {
+  if (notLoaded.length === 0) return null;
+  return (
+    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+      <ShieldOff className="size-3.5" />
+      <p className="flex-1 wrap-anywhere">
+        Not loaded until you trust this folder: {notLoaded.join(', ')}
+      </p>
+      <button
+        type="button"
+        className="button quiet text-xs text-link"
+        onClick={() => act('project.trust', { cwd: session.cwd, trusted: true })}
+      >
+        Trust
+      </button>
+    </div>
+  );
+}
+
+export function Tasks({ detail: { tasks, session } }: Props): ReactNode {
+  if (tasks.length === 0) return null;
+  return (
+    <ul aria-label="Background tasks" className="card py-1 pr-1 pl-3.5">
+      {tasks.map(({ taskId, description }) => (
+        <li key={taskId} className="flex items-center gap-2 text-sm">
+          <Activity className="text-good" />
+          <span className="shrink-0 text-muted">In the background</span>
+          <span title={description} className="flex-1 truncate">
+            {description}
+          </span>
+          <button
+            type="button"
+            aria-label={`Stop ${description}`}
+            className="button quiet"
+            onClick={() => act('task.stop', { sessionId: session.sessionId, taskId })}
+          >
+            Stop
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function LevelNote({ detail: { levelInForce, session } }: Props): ReactNode {
+  const engine = useEngine(session.engine);
+  if (!levelInForce) return null;
+  const name = (level: Level): string =>
+    engine?.levels.find((one) => one.level === level)?.label ?? level;
+  return (
+    <p role="status" className="px-3.5 text-xs text-warn">
+      {name(levelInForce)} is still in force. {name(session.level)} starts with the next turn.
+    </p>
+  );
+}

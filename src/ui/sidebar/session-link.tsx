@@ -1,0 +1,56 @@
+import { memo, type ReactNode } from 'react';
+import { Store } from '../../client/store.ts';
+import type { Session, SessionStatus } from '../../protocol/sessions.ts';
+import { Link } from '../controls/link.tsx';
+import { baseName } from '../paths.ts';
+import { useEngine } from '../state/engines.ts';
+import { sessionHref } from '../state/route.ts';
+import { useStore } from '../state/use-store.ts';
+import { age } from '../wording.ts';
+import { unread } from './unread.ts';
+
+const dots: Record<SessionStatus | 'unread', { label: string; look: string }> = {
+  idle: { label: 'Idle', look: 'border border-line-strong' },
+  unread: { label: 'Unread', look: 'bg-link' },
+  working: { label: 'Working', look: 'animate-pulse bg-good' },
+  stopping: { label: 'Stopping', look: 'animate-pulse bg-muted' },
+  waiting: { label: 'Waiting for you', look: 'bg-warn' },
+  failed: { label: 'Failed', look: 'bg-bad' },
+};
+
+const now = new Store(Date.now());
+setInterval(() => now.set(Date.now()), 60_000);
+
+export const SessionLink = memo(function SessionLink({
+  session,
+  open,
+}: {
+  session: Session;
+  open: boolean;
+}): ReactNode {
+  const { sessionId, status, cwd } = session;
+  const title = session.title || 'New session';
+  const engine = useEngine(session.engine);
+  const isUnread = useStore(unread, (ids) => ids.includes(sessionId));
+  const since = useStore(now, (time) => age(time - session.updatedAt));
+  const dot = dots[isUnread && status === 'idle' ? 'unread' : status];
+  return (
+    <Link
+      href={sessionHref(sessionId)}
+      aria-current={open ? 'page' : undefined}
+      title={`${title} · ${baseName(cwd)}`}
+      className="line py-1.5"
+    >
+      <span
+        role="img"
+        aria-label={dot.label}
+        className={`mx-0.5 size-2 shrink-0 rounded-full ${dot.look}`}
+      />
+      <span className={`flex-1 truncate max-md:text-base ${isUnread ? 'font-semibold' : ''}`}>
+        {title}
+      </span>
+      <span className="text-xs text-muted">{engine?.label}</span>
+      <span className="min-w-6 text-right text-xs text-muted tabular-nums">{since}</span>
+    </Link>
+  );
+});

@@ -1,0 +1,48 @@
+import { useEffect } from 'react';
+import { Store } from '../../client/store.ts';
+import type { EngineInfo, EngineStatus } from '../../protocol/engines.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Result } from '../../protocol/methods.ts';
+import { connection } from './daemon.ts';
+import { showError } from './toast.ts';
+import { useStore } from './use-store.ts';
+
+export const engines = new Store<Result<'engine.list'> | undefined>(undefined);
+const statuses = new Store<Record<string, EngineStatus>>({});
+const asked = new Set<string>();
+
+/** The preferred engine changes with every new session, so that is a time to load them too. */
+export function loadEngines(): void {
+  connection.call('engine.list', {}).then((list) => engines.set(list), showError);
+}
+
+connection.onOnline(loadEngines);
+
+export function useEngine(engine: string | undefined): EngineInfo | undefined {
+  return useStore(engines, (list) => list?.engines.find((info) => info.engine === engine));
+}
+
+/** Asking starts a process, so it happens once for each engine, and only for one at hand. */
+export function useEngineStatus(engine: string | undefined): EngineStatus | undefined {
+  useEffect(() => {
+    if (engine && !asked.has(engine)) void checkEngine(engine);
+  }, [engine]);
+  return useStore(statuses, (all) => (engine ? all[engine] : undefined));
+}
+
+export async function checkEngine(engine: string): Promise<EngineStatus> {
+  asked.add(engine);
+  const status = await connection
+    .call('engine.status', { engine })
+    .catch((error: unknown) => ({ state: 'failed' as const, message: messageOf(error) }));
+  return remember(engine, status);
+}
+
+export async function signInWithKey(engine: string, key: string): Promise<EngineStatus> {
+  return remember(engine, await connection.call('engine.useKey', { engine, key }));
+}
+
+function remember(engine: string, status: EngineStatus): EngineStatus {
+  statuses.set({ ...statuses.get(), [engine]: status });
+  return status;
+}

@@ -1,0 +1,52 @@
+import type { Row, RowOf } from '../../protocol/rows.ts';
+
+const FOLD_FROM = 4;
+
+/** A row that takes one line, and opens in the panel. */
+export type StepRow = RowOf<'command' | 'edit' | 'tool' | 'reasoning' | 'subagent'>;
+
+/** A fold is named after its last row, since an older page can add rows only in front. */
+export type Item = { key: string } & (
+  | { type: 'row'; row: Row }
+  | { type: 'fold'; rows: StepRow[] }
+);
+
+export function isStep(row: Row): row is StepRow {
+  return ['command', 'edit', 'tool', 'reasoning', 'subagent'].includes(row.kind);
+}
+
+/**
+ * Folds each long run of finished steps that something follows. With `beingRead`, only rows that
+ * were folded already or are older than all of those may fold, so that nothing on screen moves.
+ */
+export function foldRows(rows: readonly Row[], beingRead: readonly Item[] = []): Item[] {
+  const known = beingRead.flatMap((item) => (item.type === 'row' ? [item.row] : item.rows));
+  const oldestKnown = known[0]?.position ?? Infinity;
+  const folded = new Set(
+    beingRead.flatMap((item) => (item.type === 'fold' ? item.rows.map(({ id }) => id) : [])),
+  );
+  const mayFold = (row: Row): boolean =>
+    row.status !== 'running' &&
+    row.kind !== 'subagent' &&
+    (row.position < oldestKnown || folded.has(row.id));
+
+  const items: Item[] = [];
+  let run: StepRow[] = [];
+  for (const row of rows) {
+    if (isStep(row) && mayFold(row)) run.push(row);
+    else {
+      items.push(...close(run), single(row));
+      run = [];
+    }
+  }
+  return [...items, ...run.map(single)];
+}
+
+function close(run: StepRow[]): Item[] {
+  const long = run.filter(({ kind }) => kind !== 'reasoning').length >= FOLD_FROM;
+  return long ? [{ key: `fold ${run.at(-1)?.id}`, type: 'fold', rows: run }] : run.map(single);
+}
+
+function single(row: Row): Item {
+  return { key: row.id, type: 'row', row };
+}

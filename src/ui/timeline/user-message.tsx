@@ -1,0 +1,102 @@
+import { use, type ReactNode } from 'react';
+import type { PendingMessage } from '../../client/pending-messages.ts';
+import type { Image, OutboxEntry } from '../../protocol/messages.ts';
+import type { ImageRef, RowOf } from '../../protocol/rows.ts';
+import { Thumbnail } from '../controls/thumbnail.tsx';
+import { act, unsent } from '../state/daemon.ts';
+import { Place } from '../state/session-views.ts';
+import { showError } from '../state/toast.ts';
+import { useQuery } from '../state/use-query.ts';
+import { RowText } from './row-text.tsx';
+
+/** Drawing a whole pasted log would freeze the page, and its row can show the rest. */
+const PENDING_CHARACTERS = 10_000;
+
+export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessage }): ReactNode {
+  const content =
+    'kind' in message
+      ? message
+      : message.place === 'device'
+        ? message.unsent.message
+        : message.entry;
+  const images: (Image | ImageRef)[] = content.images ?? [];
+  return (
+    <div className="flex flex-col items-end pt-3">
+      {images.length > 0 && (
+        <div className="mb-1.5 flex flex-wrap justify-end gap-1.5">
+          {images.map((image, index) =>
+            'data' in image ? (
+              <Thumbnail key={index} image={image} />
+            ) : (
+              <StoredImage key={index} imageId={image.imageId} />
+            ),
+          )}
+        </div>
+      )}
+      <div className="max-w-[88%] rounded-2xl bg-soft px-3.5 py-2 wrap-anywhere whitespace-pre-wrap empty:hidden">
+        {'kind' in message ? (
+          <RowText row={message}>{(text) => text}</RowText>
+        ) : (
+          content.text.slice(0, PENDING_CHARACTERS)
+        )}
+      </div>
+      {/* The line stays when the message is delivered, so that nothing moves. */}
+      <div className="min-h-5 px-1 pt-0.5 text-right text-xs text-muted">
+        {'place' in message && <Whereabouts message={message} />}
+      </div>
+    </div>
+  );
+}
+
+function StoredImage({ imageId }: { imageId: string }): ReactNode {
+  const { sessionId } = use(Place).timeline;
+  return <Thumbnail image={useQuery('image.read', { sessionId, imageId }).result} />;
+}
+
+function Whereabouts({ message }: { message: PendingMessage }): ReactNode {
+  if (message.place === 'daemon') return <InOutbox entry={message.entry} />;
+  const { error, message: outgoing } = message.unsent;
+  if (!error) return 'On this device';
+  return (
+    <Stuck
+      reason={`Not sent. ${error}`}
+      retryLabel="Retry"
+      onRetry={() => void unsent.send(outgoing)}
+      onDiscard={() => void unsent.discard(message.id).catch(showError)}
+    />
+  );
+}
+
+function InOutbox({ entry: { state, queueId, reason = '' } }: { entry: OutboxEntry }): ReactNode {
+  if (state === 'stored') return 'On your computer';
+  if (state !== 'refused' && state !== 'unknown') return 'With the agent';
+  return (
+    <Stuck
+      reason={`${state === 'refused' ? 'Refused.' : 'It may or may not have run.'} ${reason}`}
+      retryLabel="Resend"
+      onRetry={() => act('outbox.resend', { queueId, operationId: crypto.randomUUID() })}
+      onDiscard={() => act('outbox.remove', { queueId })}
+    />
+  );
+}
+
+function Stuck(props: {
+  reason: string;
+  retryLabel: string;
+  onRetry: () => void;
+  onDiscard: () => void;
+}): ReactNode {
+  return (
+    <div className="flex flex-wrap items-center justify-end gap-2 py-1">
+      <p role="alert" className="wrap-anywhere text-bad">
+        {props.reason}
+      </p>
+      <button type="button" className="button text-ink" onClick={props.onRetry}>
+        {props.retryLabel}
+      </button>
+      <button type="button" className="button quiet" onClick={props.onDiscard}>
+        Discard
+      </button>
+    </div>
+  );
+}
