@@ -1,6 +1,6 @@
 /** What the two APIs have in common, so that scripts are followed and played in one place. */
 import type { Position } from './position.ts';
-import type { Drop, Failure, Gate, Text, ToolStep } from './steps.ts';
+import type { Drop, Failure, Hold, Text, ToolStep } from './steps.ts';
 
 export interface Call {
   kind: 'tool';
@@ -9,7 +9,7 @@ export interface Call {
 }
 
 /** Something a response does, once its tool steps are spelled for one engine. */
-export type Action = Text | Call | Gate | Drop | Failure;
+export type Action = Text | Call | Hold | Drop | Failure;
 
 export interface Spelling {
   /** Calls whose results the step depends on. They get a response of their own. */
@@ -41,8 +41,8 @@ export interface Exchange {
   history: Entry[];
   /** Present when the engine asks for something of its own, which no script answers. */
   aside: { purpose: 'title' | 'compaction' | 'check'; answer: string } | undefined;
-  spell(step: ToolStep): Spelling;
-  writer(response: Response): Writer;
+  spell: (step: ToolStep) => Spelling;
+  writer: (response: Response) => Writer;
 }
 
 export interface Response {

@@ -2,7 +2,7 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Action, Writer } from './exchange.ts';
-import type { Drop, Gate, Text } from './steps.ts';
+import type { Drop, Hold, Text } from './steps.ts';
 
 /** Thrown to unwind a response that nobody can receive any more. */
 class Disconnected extends Error {}
@@ -20,7 +20,7 @@ async function playActions(actions: Action[], writer: Writer, http: ServerRespon
   const failure = actions.filter((action) => action.kind === 'fail').find((f) => f.remaining > 0);
   if (failure) {
     for (const action of actions.slice(0, actions.indexOf(failure))) {
-      if (action.kind === 'gate') await interrupt(action, http);
+      if (action.kind === 'hold') await interrupt(action, http);
     }
     failure.remaining -= 1;
     return writer.refuse(failure);
@@ -32,7 +32,7 @@ async function playActions(actions: Action[], writer: Writer, http: ServerRespon
       await writer.text(action.kind, piecesOf(action, http));
     }
     if (action.kind === 'tool') writer.call(action);
-    if (action.kind === 'gate' || action.kind === 'drop') await interrupt(action, http);
+    if (action.kind === 'hold' || action.kind === 'drop') await interrupt(action, http);
   }
   writer.end();
 }
@@ -53,9 +53,9 @@ async function* piecesOf(text: Text, http: ServerResponse): AsyncGenerator<strin
   }
 }
 
-async function interrupt(step: Gate | Drop, http: ServerResponse): Promise<void> {
-  if (step.kind === 'gate') {
-    await step.pass();
+async function interrupt(step: Hold | Drop, http: ServerResponse): Promise<void> {
+  if (step.kind === 'hold') {
+    await step.work();
     if (http.destroyed) throw new Disconnected();
   } else if (!step.spent) {
     step.spent = true;

@@ -50,7 +50,7 @@ function afterPrompt(scripts: Scripts, progress: Progress, prompt: string): Prog
   };
 }
 
-/** Whole lines also match, the last first: waiting messages get merged, and others get a preface. */
+/** Whole lines also match, the last first, because messages get merged or given a preface. */
 function scriptFor({ byPrompt }: Scripts, prompt: string): Reply[] | undefined {
   const exact = byPrompt.get(prompt.trim());
   if (exact) return exact;
@@ -87,5 +87,5 @@ function compose(replies: Reply[], from: Position, spell: Exchange['spell']): Re
 }
 
 function isToolStep(step: Step): step is ToolStep {
-  return !['say', 'think', 'gate', 'drop', 'fail'].includes(step.kind);
+  return !['say', 'think', 'hold', 'drop', 'fail'].includes(step.kind);
 }

@@ -21,21 +21,24 @@ export interface Pace {
   pieceLength?: number;
 }
 
-export interface Gate {
-  kind: 'gate';
+/** The response stands still until `work` is done. */
+export interface Hold {
+  kind: 'hold';
+  work: () => Promise<unknown> | void;
+}
+
+export interface Gate extends Hold {
   /** Settles when a response first gets here. */
   reached: Promise<void>;
   /** Lets every response through, now and later. */
-  open(): void;
-  /** For the model: reports an arrival and waits for `open`. */
-  pass(): Promise<void>;
+  open: () => void;
 }
 
 export type FailureKind = 'auth' | 'usage-limit' | 'server';
 
 export interface Text extends Pace {
   kind: 'say' | 'think';
-  parts: (string | Gate | Drop)[];
+  parts: (string | Hold | Drop)[];
 }
 
 export interface Drop {
@@ -64,7 +67,7 @@ export type ToolStep =
   | { kind: 'mcp'; server: string; tool: string; args: object }
   | { kind: 'call'; name: string; input: object | string };
 
-export type Step = Text | Gate | Drop | Failure | ToolStep;
+export type Step = Text | Hold | Drop | Failure | ToolStep;
 
 /** One model response. The turn ends with the first reply that uses no tool. */
 export type Reply = Step[];
@@ -104,7 +107,7 @@ export function ask(questions: Question | Question[]): Step {
   return { kind: 'ask', questions: [questions].flat() };
 }
 
-/** A question that the turn does not wait for. Claude has no such tool and says it as text. */
+/** A question that the turn does not wait for. Claude and gpt-5.5 can only say it as text. */
 export function askLater(question: string | Question): Step {
   return {
     kind: 'ask-later',
@@ -150,7 +153,10 @@ export function fail(status: number, kind?: FailureKind, { times = Infinity } = 
   return { kind: 'fail', status, reason: kind ?? usual[status] ?? 'server', remaining: times };
 }
 
-/** Cuts the connection, once: Claude asks again, and would otherwise do so for minutes. */
+/**
+ * Cuts the connection, once. Codex fails the turn. Claude asks again and gets the same reply, or
+ * the next one if a whole message or call had already arrived.
+ */
 export function drop(): Drop {
   return { kind: 'drop', spent: false };
 }
@@ -160,14 +166,19 @@ export function gate(): Gate {
   const reached = Promise.withResolvers<void>();
   const opened = Promise.withResolvers<void>();
   return {
-    kind: 'gate',
+    kind: 'hold',
     reached: reached.promise,
     open: () => opened.resolve(),
-    pass() {
+    work() {
       reached.resolve();
       return opened.promise;
     },
   };
+}
+
+/** Does something outside the engine when the response gets here. */
+export function meanwhile(work: Hold['work']): Hold {
+  return { kind: 'hold', work };
 }
 
 export function optionsOf({ options }: Question): { label: string; description: string }[] {

@@ -45,7 +45,7 @@ type Body = z.infer<typeof Body>;
 
 /** Claude sends context of its own in the person's role. */
 const injected =
-  /^(<(system-reminder|task-notification|local-command|command-name)|\[(Request interrupted|Image|SYSTEM))/;
+  /^(<(system-reminder|task-notification|local-command|command-)|\[(Request int|Image|SYSTEM))/;
 
 /** A message sent during a turn reaches the model inside a note from the engine. */
 const steer =

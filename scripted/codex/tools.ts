@@ -39,7 +39,9 @@ export function spellForCodex(step: ToolStep, context: CodexContext): Spelling {
     case 'ask':
       return use('message_user.request_user_input', { questions: step.questions.map(question) });
     case 'ask-later':
-      return { actions: [askLater(step.question)] };
+      return {
+        actions: [context.codeMode ? askLater(step.question) : say(step.question.question)],
+      };
     case 'plan':
       return { actions: [say(`<proposed_plan>\n${step.text}\n</proposed_plan>`)] };
     case 'checklist':
@@ -63,7 +65,7 @@ function inCodeMode(name: string, input: object | string): Call {
     `// @exec: {"yield_time_ms": ${patienceMs}}`,
     `const result = await tools.${name.replace('.', '__')}(${JSON.stringify(input)});`,
     `if (String(result).startsWith('data:image/')) image(result);`,
-    `else text(result);`,
+    `else text(result?.output ?? result);`,
   ];
   return tool('exec', source.join('\n'));
 }

@@ -10,7 +10,6 @@ export function responsesWriter(http: ServerResponse, response: Response): Write
   const id = (prefix: string) => newId(prefix, response.next);
   const send = (type: string, data: object) => sendEvent(http, `response.${type}`, data);
   const responseId = id('resp');
-  // A steer can cut a response short. Only its last item may then count as the whole having arrived.
   let itemsLeft = response.actions.filter(({ kind }) => kind === 'say' || kind === 'tool').length;
 
   async function message(pieces: AsyncIterable<string>): Promise<void> {
@@ -18,7 +17,8 @@ export function responsesWriter(http: ServerResponse, response: Response): Write
     const item = {
       type: 'message',
       role: 'assistant',
-      id: final ? id('msg') : `${id('msg')}c`,
+      // A steer can cut off what follows commentary, so its id must not move the script on.
+      id: final ? id('msg') : `msg_${crypto.randomUUID()}`,
       phase: final ? 'final_answer' : 'commentary',
     };
     send('output_item.added', { item: { ...item, content: [] } });
