@@ -32,7 +32,7 @@ export function encodeFrame(frame: Event | Reply): string {
 }
 
 export function decodeFrame(json: string): Event | Reply {
-  const frame: Event | Reply | PackedText = JSON.parse(json);
+  const frame = JSON.parse(json) as Event | Reply | PackedText;
   if (!('method' in frame) || frame.method !== 'text') return frame;
   const [lease, revision, position, text] = frame.params;
   const change = { type: 'text', revision, position, text } as const;

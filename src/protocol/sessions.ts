@@ -12,7 +12,15 @@ export type SessionStatus = z.infer<typeof SessionStatus>;
 
 /** Why the last run ended badly. The next run clears it. */
 export const Problem = z.object({
-  code: z.enum(['engine-missing', 'signed-out', 'usage-limit', 'engine-failed', 'not-found']),
+  code: z.enum([
+    'engine-missing',
+    'signed-out',
+    'usage-limit',
+    'engine-failed',
+    'not-found',
+    'conflict',
+    'storage',
+  ]),
   message: z.string(),
 });
 export type Problem = z.infer<typeof Problem>;

@@ -1,0 +1,148 @@
+import { homedir } from 'node:os';
+import type { AccountInfo, Options } from '@anthropic-ai/claude-agent-sdk/core';
+import { claudeBinary } from '../../platform/engine-binaries.ts';
+import { isRoot } from '../../platform/user.ts';
+import type { EngineInfo, EngineStatus, Model } from '../../protocol/engines.ts';
+import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
+import { findBinary, signedOut, statusAfter } from '../failures.ts';
+import { Host, type HostListener } from './host.ts';
+import { environmentFor, optionsFor } from './options.ts';
+import { ClaudeRun } from './run.ts';
+import { claudeTranscripts } from './transcripts.ts';
+
+const info: EngineInfo = {
+  engine: 'claude',
+  label: 'Claude',
+  levels: [
+    {
+      level: 'read-only',
+      label: 'Plan mode',
+      description: 'Reads and plans. Asks before it changes anything.',
+    },
+    {
+      level: 'edit',
+      label: 'Accept edits',
+      description: 'Edits files in the project. Asks before most commands.',
+    },
+    {
+      level: 'auto',
+      label: 'Auto mode',
+      description: 'A second model checks each action, in place of asking you.',
+    },
+    {
+      level: 'never-ask',
+      label: 'Bypass permissions',
+      description: 'Does anything, anywhere, without asking.',
+      unavailable: isRoot()
+        ? 'Claude refuses to bypass permissions as root. Run Reins as an ordinary user.'
+        : undefined,
+    },
+  ],
+  commands: [
+    { name: 'compact', description: 'Summarise the conversation to free up context' },
+    { name: 'clear', description: 'Start afresh in this session' },
+  ],
+  signIn: { command: 'npx @anthropic-ai/claude-code auth login', keyName: 'Anthropic API key' },
+};
+
+/** Claude Code, through the Agent SDK in an agent host for each run. */
+export class ClaudeEngine implements Engine {
+  readonly info = info;
+  readonly projectFiles = [
+    '.claude/settings.json',
+    '.claude/settings.local.json',
+    '.claude/agents',
+    '.claude/commands',
+    '.claude/skills',
+    '.mcp.json',
+    'CLAUDE.md',
+  ];
+  readonly #context: EngineContext;
+  /** From the last host that was signed in. Asking afresh takes a process. */
+  #models: Model[] | undefined;
+  #probe: Promise<EngineStatus> | undefined;
+
+  constructor(context: EngineContext) {
+    this.#context = context;
+  }
+
+  binary(): string {
+    return findBinary(info.label, 'REINS_CLAUDE_BIN', claudeBinary);
+  }
+
+  async transcripts(): Promise<Transcripts> {
+    return claudeTranscripts(await this.#context.environment());
+  }
+
+  async status(): Promise<EngineStatus> {
+    if (this.#models) return { state: 'ready', models: this.#models };
+    this.#probe ??= this.#ask().finally(() => (this.#probe = undefined));
+    return this.#probe;
+  }
+
+  async useKey(key: string): Promise<void> {
+    this.#context.key.write(key);
+    this.#models = undefined;
+  }
+
+  open(spec: RunSpec, listener: RunListener): Run {
+    const options = optionsFor(spec, this.#context.reinsHome);
+    const start = (sessionId: string, hostListener: HostListener): Promise<Host> =>
+      this.#start(
+        { ...options, ...(spec.resume ? { resume: sessionId } : { sessionId }) },
+        hostListener,
+      );
+    return new ClaudeRun({ start, ready: (host) => this.#signedIn(host) }, spec, listener);
+  }
+
+  async close(): Promise<void> {
+    await this.#probe;
+  }
+
+  async #ask(): Promise<EngineStatus> {
+    const settings = { level: 'edit', model: null, effort: null } as const;
+    const spec = { cwd: homedir(), trusted: false, settings, resume: undefined };
+    const options = optionsFor(spec, this.#context.reinsHome);
+    let host: Host | undefined;
+    try {
+      // The person's settings can hold their sign-in, but nothing in them should run for this.
+      const quiet = { ...(options.settings as object), disableAllHooks: true };
+      host = await this.#start({ ...options, settings: quiet, strictMcpConfig: true });
+      return { state: 'ready', models: await this.#signedIn(host) };
+    } catch (error) {
+      return statusAfter(error);
+    } finally {
+      void host?.kill();
+    }
+  }
+
+  async #start(options: Options, listener?: HostListener): Promise<Host> {
+    const { owner, key } = this.#context;
+    const pathToClaudeCodeExecutable = this.binary();
+    const env = environmentFor(await this.#context.environment(), key.read());
+    return new Host({ owner, env, options: { ...options, pathToClaudeCodeExecutable } }, listener);
+  }
+
+  async #signedIn(host: Host): Promise<Model[]> {
+    const { account, models } = await host.ready;
+    this.#models = undefined;
+    if (hasNoCredentials(account)) throw signedOut(info);
+    this.#models = models.map(({ value, displayName, supportedEffortLevels = [] }) => ({
+      model: value,
+      label: displayName,
+      efforts: supportedEffortLevels,
+    }));
+    return this.#models;
+  }
+}
+
+function hasNoCredentials({
+  apiProvider,
+  tokenSource,
+  apiKeySource = 'none',
+  email,
+}: AccountInfo): boolean {
+  return (
+    apiProvider === 'firstParty' && tokenSource === 'none' && apiKeySource === 'none' && !email
+  );
+}

@@ -1,0 +1,56 @@
+/** What the daemon and an agent host say to each other. */
+import type {
+  AccountInfo,
+  CanUseTool,
+  ElicitationRequest,
+  ModelInfo,
+  Options,
+  Query,
+  SDKMessage,
+  SDKUserMessage,
+} from '@anthropic-ai/claude-agent-sdk/core';
+
+/** The last two work, but are missing from the SDK's types or declared otherwise. */
+export interface Controls extends Pick<
+  Query,
+  'setPermissionMode' | 'setModel' | 'applyFlagSettings' | 'stopTask'
+> {
+  interrupt(options: { cancelQueued: true }): Promise<unknown>;
+  getTaskOutput(taskId: string): Promise<{ output: string; truncated: boolean }>;
+}
+
+/** On by default, and also missing from the types. */
+interface Lifecycle {
+  type: 'command_lifecycle';
+  command_uuid: string;
+  state: 'queued' | 'started' | 'completed' | 'cancelled';
+}
+
+export type EngineMessage = SDKMessage | Lifecycle;
+
+export type HostAsk =
+  | ({ kind: 'tool'; name: string; input: Record<string, unknown> } & Omit<
+      Parameters<CanUseTool>[2],
+      'signal'
+    >)
+  | ({ kind: 'elicitation' } & ElicitationRequest);
+
+export interface Ready {
+  account: AccountInfo;
+  models: ModelInfo[];
+}
+
+export type ToHost =
+  | { type: 'start'; options: Options }
+  | { type: 'send'; message: SDKUserMessage }
+  | { type: 'control'; id: number; method: keyof Controls; args: unknown[] }
+  | { type: 'answer'; id: number; answer: unknown }
+  | { type: 'end' };
+
+export type FromHost =
+  | ({ type: 'ready' } & Ready)
+  | { type: 'message'; message: EngineMessage }
+  | { type: 'controlled'; id: number; result?: unknown; error?: string }
+  | { type: 'ask'; id: number; ask: HostAsk }
+  | { type: 'withdrawn'; id: number }
+  | { type: 'failed'; message: string };

@@ -1,0 +1,88 @@
+/** The parts of Claude's messages that Reins reads. They are much the same live and on disk. */
+import type { StructuredPatchHunk } from 'diff';
+
+export interface ToolInput {
+  command?: string;
+  file_path?: string;
+  notebook_path?: string;
+  content?: string;
+  old_string?: string;
+  new_string?: string;
+  replace_all?: boolean;
+  edits?: ToolInput[];
+  pattern?: string;
+  url?: string;
+  query?: string;
+  description?: string;
+  prompt?: string;
+  plan?: string;
+  questions?: {
+    question: string;
+    header?: string;
+    multiSelect?: boolean;
+    options?: { label: string; description?: string }[];
+  }[];
+  todos?: { content: string; status: string }[];
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  input: ToolInput;
+}
+
+/** What a tool gave, beyond the text that the model saw. */
+export interface ToolResult {
+  type?: string;
+  status?: string;
+  interrupted?: boolean;
+  backgroundTaskId?: string;
+  persistedOutputPath?: string;
+  filePath?: string;
+  content?: string | Block[];
+  structuredPatch?: StructuredPatchHunk[];
+  plan?: string;
+  answers?: Record<string, string>;
+  task?: { id?: string; subject?: string };
+  taskId?: string;
+  statusChange?: { to: string };
+}
+
+export interface Block extends Partial<ToolCall> {
+  type: string;
+  text?: string;
+  thinking?: string;
+  tool_use_id?: string;
+  content?: string | Block[];
+  is_error?: boolean;
+}
+
+/** A line of a transcript. A live message has the same fields, under other names where noted. */
+export interface Line {
+  type: string;
+  subtype?: string;
+  uuid?: string;
+  sessionId?: string;
+  message?: { id?: string; model?: string; content: string | Block[]; stop_reason?: string | null };
+  content?: string;
+  /** Live: the index of the open stream block. */
+  apiBlockIndex?: number;
+  /** Live: `tool_use_result`. */
+  toolUseResult?: ToolResult | string;
+  /** Live: `aborted`. */
+  isAbortedMidStream?: boolean;
+  toolCallEnded?: string;
+  error?: unknown;
+  isApiErrorMessage?: boolean;
+  promptSource?: string;
+  isMeta?: boolean;
+  isCompactSummary?: boolean;
+  isSidechain?: boolean;
+  mergedSendUuids?: string[];
+  attachment?: {
+    type: string;
+    prompt?: string | Block[];
+    source_uuid?: string;
+    commandMode?: string;
+  };
+}

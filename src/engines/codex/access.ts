@@ -1,0 +1,43 @@
+import { sandboxCanHideFolders } from '../../platform/sandbox.ts';
+import type { Level } from '../../protocol/engines.ts';
+import type { RunSpec } from '../engine.ts';
+import type { WorkspaceWrite } from './frames.ts';
+
+const ACCESS: Record<Level, { approvalPolicy: string; permissions: string }> = {
+  'read-only': { approvalPolicy: 'on-request', permissions: 'reins-read-only' },
+  edit: { approvalPolicy: 'on-request', permissions: 'reins-edit' },
+  auto: { approvalPolicy: 'on-request', permissions: ':danger-full-access' },
+  'never-ask': { approvalPolicy: 'never', permissions: ':danger-full-access' },
+};
+
+/** The fields that set a level, on a thread and on a turn alike. */
+export function accessAt(level: Level): object {
+  // Some accounts have a model approve by default.
+  return { ...ACCESS[level], approvalsReviewer: 'user' };
+}
+
+/** What Reins lays over the person's own configuration, for one thread. No file is changed. */
+export function threadConfig(spec: RunSpec, reinsHome: string, own: WorkspaceWrite): object {
+  const hidden = sandboxCanHideFolders ? { [reinsHome]: 'deny' } : {};
+  // A profile takes no notice of `[sandbox_workspace_write]`, so that is carried over.
+  const writable = {
+    ...Object.fromEntries((own.writable_roots ?? []).map((root) => [root, 'write'])),
+    ...(own.exclude_slash_tmp && { ':slash_tmp': 'read' }),
+    ...(own.exclude_tmpdir_env_var && { ':tmpdir': 'read' }),
+  };
+  return {
+    projects: { [spec.cwd]: { trust_level: spec.trusted ? 'trusted' : 'untrusted' } },
+    default_permissions: 'reins-read-only',
+    permissions: {
+      'reins-read-only': { extends: ':read-only', filesystem: hidden },
+      'reins-edit': {
+        extends: ':workspace',
+        filesystem: { ...writable, ...hidden },
+        network: { enabled: own.network_access ?? false },
+      },
+    },
+    // Otherwise a message that joins a turn cuts off the text being streamed, for good.
+    'features.instant_interrupt': false,
+    'tools.update_plan.enabled': true,
+  };
+}

@@ -1,0 +1,124 @@
+import { codexBinary } from '../../platform/engine-binaries.ts';
+import type { EngineInfo, EngineStatus } from '../../protocol/engines.ts';
+import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
+import { findBinary, signedOut, statusAfter } from '../failures.ts';
+import { accessAt, threadConfig } from './access.ts';
+import { AppServer } from './app-server.ts';
+import { codexTranscripts } from './rollouts.ts';
+import { CodexRun, type OpenThread } from './run.ts';
+
+const info: EngineInfo = {
+  engine: 'codex',
+  label: 'Codex',
+  levels: [
+    { level: 'read-only', label: 'Read only', description: 'Asks before it changes anything.' },
+    {
+      level: 'edit',
+      label: 'Full auto',
+      description: 'Edits and runs commands in the project. Asks to go outside it or online.',
+    },
+    {
+      level: 'auto',
+      label: 'Full access',
+      description: 'Runs with no sandbox. Asks only before destructive commands.',
+    },
+    {
+      level: 'never-ask',
+      label: 'Never ask',
+      description: 'Runs with no sandbox, and skips what it would have asked about.',
+    },
+  ],
+  commands: [
+    { name: 'plan', description: 'Work out a plan for review before changing anything' },
+    { name: 'compact', description: 'Summarise the conversation to free up context' },
+    { name: 'clear', description: 'Start afresh in this session' },
+  ],
+  signIn: { command: 'npx @openai/codex login', keyName: 'OpenAI API key' },
+};
+
+/** Codex, through one long-lived app-server that is started on first use and after a crash. */
+export class CodexEngine implements Engine {
+  readonly info = info;
+  readonly projectFiles = ['.codex/config.toml', '.codex/hooks.json', '.codex/rules', 'AGENTS.md'];
+  readonly #context: EngineContext;
+  #server: Promise<AppServer> | undefined;
+
+  constructor(context: EngineContext) {
+    this.#context = context;
+  }
+
+  binary(): string {
+    return findBinary(info.label, 'REINS_CODEX_BIN', codexBinary);
+  }
+
+  async transcripts(): Promise<Transcripts> {
+    return codexTranscripts(await this.#context.environment());
+  }
+
+  async status(): Promise<EngineStatus> {
+    try {
+      const { data } = await (await this.#signedIn()).request('model/list', {});
+      const models = data.map(({ id, displayName, supportedReasoningEfforts }) => ({
+        model: id,
+        label: displayName,
+        efforts: supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
+      }));
+      return { state: 'ready', models };
+    } catch (error) {
+      return statusAfter(error);
+    }
+  }
+
+  async useKey(apiKey: string): Promise<void> {
+    await (await this.#running()).request('account/login/start', { type: 'apiKey', apiKey });
+  }
+
+  open(spec: RunSpec, listener: RunListener): Run {
+    return new CodexRun(() => this.#openThread(spec), spec, listener);
+  }
+
+  async close(): Promise<void> {
+    const server = await this.#server?.catch(() => undefined);
+    await server?.close();
+  }
+
+  async #openThread(spec: RunSpec): ReturnType<OpenThread> {
+    const server = await this.#signedIn();
+    const { config: own } = await server.request('config/read', {});
+    const params = {
+      cwd: spec.cwd,
+      model: spec.settings.model,
+      config: threadConfig(spec, this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
+      ...accessAt(spec.settings.level),
+    };
+    const opened = await (spec.resume
+      ? server.request('thread/resume', { ...params, threadId: spec.resume, excludeTurns: true })
+      : server.request('thread/start', params));
+    return { server, opened };
+  }
+
+  async #signedIn(): Promise<AppServer> {
+    const server = await this.#running();
+    const { account, requiresOpenaiAuth } = await server.request('account/read', {});
+    if (account || !requiresOpenaiAuth) return server;
+    // It reads its sign-in once, at its start, and would miss one made in a terminal since.
+    if (server.threadCount === 0) await server.close();
+    throw signedOut(info);
+  }
+
+  #running(): Promise<AppServer> {
+    this.#server ??= this.#start().catch((error: unknown) => {
+      this.#server = undefined;
+      throw error;
+    });
+    return this.#server;
+  }
+
+  async #start(): Promise<AppServer> {
+    const { owner } = this.#context;
+    const server = new AppServer(this.binary(), owner, await this.#context.environment());
+    await server.initialize();
+    server.onDeath(() => (this.#server = undefined));
+    return server;
+  }
+}

@@ -1,0 +1,188 @@
+/** The parts of the app-server protocol that Reins reads. Codex may add to any of them. */
+import type { Elicitation } from '../asking.ts';
+
+export interface Change {
+  path: string;
+  kind: { type: string; move_path?: string | null };
+  /** Hunks for an update, and the bare content for a file that is added or deleted. */
+  diff: string;
+}
+
+export type Item = { id: string; status?: string } & (
+  | { type: 'userMessage'; clientId?: string | null; content: { text?: string }[] }
+  | {
+      type: 'agentMessage';
+      text: string;
+      questions?: { title: string; options?: string[] | null }[] | null;
+    }
+  | { type: 'reasoning'; summary: string[]; content?: string[] }
+  | { type: 'plan'; text: string }
+  | {
+      type: 'commandExecution';
+      command: string | string[];
+      cwd?: string;
+      processId?: string | null;
+      aggregatedOutput?: string | null;
+      exitCode?: number | null;
+      durationMs?: number | null;
+    }
+  | { type: 'fileChange'; changes: Change[] }
+  | {
+      type: 'mcpToolCall';
+      server: string;
+      tool: string;
+      arguments: unknown;
+      result?: { content: { text?: string }[] } | null;
+      error?: { message: string } | null;
+    }
+  | {
+      type: 'dynamicToolCall';
+      tool: string;
+      arguments: unknown;
+      contentItems?: { text?: string }[] | null;
+    }
+  | { type: 'webSearch'; query?: string }
+  | { type: 'imageView'; path: string }
+  | { type: 'subAgentActivity'; kind: string; agentThreadId: string; agentPath: string }
+  | {
+      type: 'collabAgentToolCall';
+      tool: string;
+      receiverThreadIds: string[];
+      prompt?: string | null;
+      agentsStates?: Record<string, { status?: string; message?: string | null }>;
+    }
+  | { type: 'contextCompaction' }
+);
+
+export interface TurnError {
+  message: string;
+  codexErrorInfo?: unknown;
+}
+
+export interface Turn {
+  id: string;
+  status: string;
+  error?: TurnError | null;
+  items?: Item[];
+}
+
+export interface Step {
+  step: string;
+  status: string;
+}
+
+interface Paths {
+  read?: string[] | null;
+  write?: string[] | null;
+  entries?: { path: { path?: string }; access: string }[];
+}
+
+export interface Permissions {
+  network?: { enabled?: boolean | null } | null;
+  fileSystem?: Paths | null;
+}
+
+interface InTurn {
+  threadId: string;
+  turnId: string;
+}
+interface OfItem extends InTurn {
+  itemId: string;
+  reason?: string | null;
+}
+
+export type Notification =
+  | { method: 'turn/started' | 'turn/completed'; params: { threadId: string; turn: Turn } }
+  | { method: 'item/started' | 'item/completed'; params: InTurn & { item: Item } }
+  | {
+      method:
+        | 'item/agentMessage/delta'
+        | 'item/plan/delta'
+        | 'item/reasoning/summaryTextDelta'
+        | 'item/reasoning/textDelta'
+        | 'item/commandExecution/outputDelta';
+      params: OfItem & { delta: string };
+    }
+  | { method: 'item/reasoning/summaryPartAdded'; params: OfItem & { summaryIndex: number } }
+  | { method: 'turn/plan/updated'; params: InTurn & { plan: Step[] } }
+  | { method: 'error'; params: InTurn & { error: TurnError; willRetry: boolean } }
+  | {
+      method: 'hook/completed';
+      params: InTurn & { run: { eventName: string; status: string; entries: { text: string }[] } };
+    }
+  | { method: 'serverRequest/resolved'; params: { threadId: string; requestId: number } }
+  | { method: 'thread/closed'; params: { threadId: string } };
+
+export type ServerRequest =
+  | {
+      method: 'item/commandExecution/requestApproval';
+      params: OfItem & {
+        command?: string | null;
+        cwd?: string | null;
+        networkApprovalContext?: { host: string } | null;
+        additionalPermissions?: Permissions | null;
+      };
+    }
+  | { method: 'item/fileChange/requestApproval'; params: OfItem }
+  | { method: 'item/permissions/requestApproval'; params: OfItem & { permissions: Permissions } }
+  | {
+      method: 'item/tool/requestUserInput';
+      params: OfItem & {
+        questions: {
+          id: string;
+          header: string;
+          question: string;
+          isSecret: boolean;
+          options: { label: string; description: string }[] | null;
+        }[];
+      };
+    }
+  | {
+      method: 'mcpServer/elicitation/request';
+      params: InTurn &
+        Elicitation & {
+          _meta?: {
+            codex_approval_kind?: string;
+            tool_name?: string;
+            tool_params?: unknown;
+          } | null;
+        };
+    };
+
+export type Frame = (Notification & { id?: undefined }) | (ServerRequest & { id: number });
+
+export interface OpenedThread {
+  thread: { id: string };
+  model: string;
+  reasoningEffort: string | null;
+}
+
+export interface WorkspaceWrite {
+  writable_roots?: string[];
+  network_access?: boolean;
+  exclude_slash_tmp?: boolean;
+  exclude_tmpdir_env_var?: boolean;
+}
+
+/** The result of each request that Reins makes. */
+export interface Requests {
+  initialize: unknown;
+  'account/read': { account: unknown; requiresOpenaiAuth: boolean };
+  'account/login/start': unknown;
+  'config/read': { config: { sandbox_workspace_write?: WorkspaceWrite | null } };
+  'model/list': {
+    data: {
+      id: string;
+      displayName: string;
+      supportedReasoningEfforts: { reasoningEffort: string }[];
+    }[];
+  };
+  'thread/start': OpenedThread;
+  'thread/resume': OpenedThread;
+  'thread/unsubscribe': { status: string };
+  'thread/compact/start': unknown;
+  'thread/backgroundTerminals/clean': unknown;
+  'thread/backgroundTerminals/terminate': unknown;
+  'turn/start': { turn: Turn };
+  'turn/interrupt': unknown;
+}

@@ -1,0 +1,46 @@
+/** Builds the facts that both engines report. */
+import type { ContentOf, RowContent, RowStatus } from '../protocol/rows.ts';
+import type { RowFact } from './engine.ts';
+
+export function rowFact(row: RowContent): RowFact {
+  return { type: 'row', row };
+}
+
+export function noticeFact(id: string, topic: ContentOf<'notice'>['topic'], text: string): RowFact {
+  return rowFact({ id, kind: 'notice', status: 'done', topic, text });
+}
+
+export function compactedFact(id: string): RowFact {
+  return noticeFact(id, 'compacted', 'The conversation was compacted.');
+}
+
+/** Ends a row that is still running. One that has ended keeps what it knows. */
+export function endFact(id: string, status: RowStatus, output?: string): RowFact {
+  return {
+    type: 'amend',
+    id,
+    amend: (row) => {
+      const ended = row.status === 'running' ? { ...row, status } : row;
+      const takesOutput = ended.kind === 'command' || ended.kind === 'subagent';
+      return takesOutput && output ? { ...ended, output } : ended;
+    },
+  };
+}
+
+/** A tool's input or result, for a person to read. */
+export function asText(value: unknown): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}
+
+/** The text of a list of content blocks, as both engines and MCP write them. */
+export function textOf(content: string | readonly { text?: string }[] | null | undefined): string {
+  if (typeof content === 'string') return content;
+  return (content ?? []).flatMap(({ text }) => text ?? []).join('\n');
+}
+
+/** A tool's input in a few words: its first text. */
+export function argumentOf(input: unknown): string {
+  const first = Object.values(input ?? {}).find((value) => typeof value === 'string');
+  return first?.split('\n', 1)[0]?.slice(0, 200) ?? '';
+}
