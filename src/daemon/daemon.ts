@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { version } from '../../package.json' with { type: 'json' };
+import { createEngines } from '../engines/engines.ts';
+import { loginEnvironment } from '../platform/login-environment.ts';
+import { makePrivateFolder } from '../platform/private-files.ts';
+import { endOwnedBy } from '../platform/processes.ts';
+import { SignIn } from './devices/sign-in.ts';
+import { removeAddress, writeAddress } from './home.ts';
+import { handlers } from './rpc/handlers.ts';
+import { listen } from './rpc/port.ts';
+import { Router } from './rpc/router.ts';
+import { serveSockets } from './rpc/sockets.ts';
+import { serveWeb } from './rpc/web.ts';
+import { SessionRecords } from './sessions/records.ts';
+import { Sessions } from './sessions/sessions.ts';
+import { Database } from './store/database.ts';
+import { takeInstanceLock } from './store/instance-lock.ts';
+import { appdataSchema, timelineSchema } from './store/schemas.ts';
+import { setting } from './store/settings.ts';
+
+export interface Daemon {
+  /** An address that signs one browser in. */
+  link(): string;
+  quit(): void;
+  /** Resolves once it has quit, with every run ended and everything stored. */
+  ended: Promise<void>;
+}
+
+/** Starts the daemon of a home, or gives nothing if that home already has one. */
+export async function startDaemon(home: string, askedPort?: number): Promise<Daemon | undefined> {
+  makePrivateFolder(home);
+  const lock = takeInstanceLock(home);
+  if (!lock) return undefined;
+
+  const appdata = new Database(join(home, 'appdata.db'), appdataSchema);
+  const timeline = new Database(join(home, 'timeline.db'), timelineSchema);
+  const records = new SessionRecords(appdata);
+  const server = createServer();
+  const port = await listen(server, setting(appdata, 'port'), askedPort);
+
+  const reinsHome = realpathSync.native(home);
+  const owner = hash('sha256', reinsHome).slice(0, 16);
+  const unsettled = records.unsettled();
+  const leftoversEnded = unsettled.length > 0 ? endOwnedBy(owner) : Promise.resolve();
+  // No engine starts without it, so none is mistaken for a leftover.
+  const environment = leftoversEnded.then(loginEnvironment);
+  const engines = createEngines((engine) => ({
+    owner,
+    reinsHome,
+    environment: () => environment,
+    key: setting(appdata, `${engine}-key`),
+  }));
+  const sessions = new Sessions(engines, { appdata, timeline, records }, leftoversEnded);
+
+  const signIn = new SignIn(appdata);
+  const quitting = Promise.withResolvers<void>();
+  function link(cwd?: string): string {
+    const fragment = new URLSearchParams({ ticket: signIn.newTicket(), ...(cwd && { cwd }) });
+    return `http://127.0.0.1:${port}/#${fragment.toString()}`;
+  }
+  const status = () => ({ pid: process.pid, version, port });
+  const quit = (): void => quitting.resolve();
+  const router = new Router(handlers({ reinsHome, appdata, sessions, status, link, quit }));
+  server.on('request', serveWeb(join(import.meta.dirname, 'ui'), signIn));
+  server.on('upgrade', serveSockets(signIn, router, sessions));
+  writeAddress(home, { pid: process.pid, port, secret: signIn.commandLineSecret });
+  for (const sessionId of unsettled) sessions.get(sessionId).runner.wake();
+
+  const ended = quitting.promise.then(async () => {
+    removeAddress(home);
+    server.close();
+    await sessions.close();
+    for (const store of [timeline, appdata, lock]) store.close();
+  });
+  return { link, quit, ended };
+}

@@ -1,0 +1,36 @@
+import type { Phase } from '../../engines/engine.ts';
+import type { OutboxEntry, OutboxState } from '../../protocol/messages.ts';
+
+/** The message that an engine in this phase should get now. */
+export function nextToSend(entries: readonly OutboxEntry[], phase: Phase): OutboxEntry | undefined {
+  const waiting = entries.filter((entry) => entry.state === 'stored' && !entry.held);
+  switch (phase) {
+    case 'busy':
+      return undefined;
+    case 'turn':
+      return waiting.find((entry) => !entry.queue);
+    case 'background':
+    case 'quiet':
+      // A message in flight may yet come back, and must not be overtaken.
+      return entries.some((entry) => entry.state === 'dispatched') ? undefined : waiting[0];
+  }
+}
+
+/** What the engine's own record says of a message, once its run has ended. */
+export type Lookup = 'recorded' | 'absent' | 'ambiguous' | 'unreadable' | 'still-writing';
+
+/** What to do with a message whose dispatch was cut short. Guessing could run it twice. */
+export function afterLookup(found: Lookup): { state: OutboxState; reason?: string } {
+  switch (found) {
+    case 'recorded':
+      return { state: 'delivered' };
+    case 'absent':
+      return { state: 'stored' };
+    case 'ambiguous':
+      return { state: 'unknown', reason: 'The engine ended while it was recording this message.' };
+    case 'unreadable':
+      return { state: 'unknown', reason: "The engine's record of this session cannot be read." };
+    case 'still-writing':
+      return { state: 'unknown', reason: 'The engine stopped answering, and may yet run this.' };
+  }
+}

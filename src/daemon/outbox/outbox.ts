@@ -1,0 +1,172 @@
+import { randomUUID } from 'node:crypto';
+import { ReinsError } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { OutboxEntry, OutboxState, Receipt } from '../../protocol/messages.ts';
+import type { ImageRef } from '../../protocol/rows.ts';
+import type { Database } from '../store/database.ts';
+
+/** Worded as the index on it is, so that SQLite uses that. */
+export const UNDELIVERED = "state NOT IN ('delivered', 'removed')";
+
+export type NewEntry = Pick<OutboxEntry, 'operationId' | 'text' | 'images' | 'queue' | 'resends'>;
+
+/** One session's messages, from the receipt on. Every change is on disk when its method returns. */
+export class Outbox {
+  readonly #db: Database;
+  readonly #sessionId: string;
+
+  constructor(appdata: Database, sessionId: string) {
+    this.#db = appdata;
+    this.#sessionId = sessionId;
+  }
+
+  static sessionOf(appdata: Database, queueId: string): string {
+    const sql = 'SELECT sessionId FROM outbox WHERE queueId = ?';
+    return (appdata.get<{ sessionId: string }>(sql, queueId) ?? noSuch(queueId)).sessionId;
+  }
+
+  /** Those that are neither delivered nor removed, in the order of sending. */
+  entries(): OutboxEntry[] {
+    const sql = `SELECT * FROM outbox WHERE sessionId = ? AND ${UNDELIVERED} ORDER BY rank`;
+    return this.#db.all<Stored>(sql, this.#sessionId).map(toEntry);
+  }
+
+  get(queueId: string): OutboxEntry {
+    const stored = this.#db.get<Stored>('SELECT * FROM outbox WHERE queueId = ?', queueId);
+    return toEntry(stored ?? noSuch(queueId));
+  }
+
+  find(operationId: string): OutboxEntry | undefined {
+    const sql = 'SELECT * FROM outbox WHERE operationId = ? AND sessionId = ?';
+    const stored = this.#db.get<Stored>(sql, operationId, this.#sessionId);
+    return stored && toEntry(stored);
+  }
+
+  add({ operationId, text, images, queue, resends }: NewEntry): Receipt {
+    requireContent(text, images);
+    const { count, last } = this.#db.get<{ count: number; last: number | null }>(
+      `SELECT count(*) AS count, max(rank) AS last FROM outbox
+       WHERE sessionId = ? AND ${UNDELIVERED}`,
+      this.#sessionId,
+    ) ?? { count: 0 };
+    if (count >= limits.outboxEntries) {
+      throw new ReinsError('too-large', `This session has ${count} messages waiting already.`);
+    }
+    const queueId = randomUUID();
+    this.#db.run(
+      `INSERT INTO outbox (queueId, operationId, sessionId, rank, queue, resends, images, text)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      queueId,
+      operationId,
+      this.#sessionId,
+      (last ?? 0) + 1,
+      Number(queue),
+      resends ?? null,
+      JSON.stringify(images),
+      text,
+    );
+    return { queueId, operationId };
+  }
+
+  mark(queueId: string, state: OutboxState, reason?: string): void {
+    const sql = 'UPDATE outbox SET state = ?, reason = ? WHERE queueId = ?';
+    this.#db.run(sql, state, reason ?? null, queueId);
+  }
+
+  /** Includes the messages in flight, since any of them may come back. */
+  setHeld(held: boolean): void {
+    const sql = `UPDATE outbox SET held = ? WHERE sessionId = ? AND ${UNDELIVERED}`;
+    this.#db.run(sql, Number(held), this.#sessionId);
+  }
+
+  edit(queueId: string, text: string): void {
+    requireContent(text, this.#expect(queueId, ['stored']).images);
+    this.#db.run('UPDATE outbox SET text = ? WHERE queueId = ?', text, queueId);
+  }
+
+  move(queueId: string, before: string | null): void {
+    this.#expect(queueId, ['stored']);
+    if (before === queueId) return;
+    const order = this.entries().map((entry) => entry.queueId);
+    order.splice(order.indexOf(queueId), 1);
+    const index = before === null ? order.length : order.indexOf(before);
+    if (index < 0) throw new ReinsError('conflict', `Message ${before} is not in this queue.`);
+    this.#db.transaction(() => {
+      for (const [rank, id] of order.toSpliced(index, 0, queueId).entries()) {
+        this.#db.run('UPDATE outbox SET rank = ? WHERE queueId = ?', rank, id);
+      }
+    });
+  }
+
+  /** Puts a message ahead of all that are queued or held. */
+  expedite(queueId: string): void {
+    const firstQueued = this.entries().find(
+      (entry) => entry.state === 'stored' && (entry.queue || entry.held),
+    );
+    this.#db.transaction(() => {
+      this.move(queueId, firstQueued?.queueId ?? queueId);
+      this.#db.run('UPDATE outbox SET queue = 0, held = 0 WHERE queueId = ?', queueId);
+    });
+  }
+
+  remove(queueId: string): void {
+    this.#expect(queueId, ['stored', 'refused', 'unknown', 'removed']);
+    this.mark(queueId, 'removed');
+  }
+
+  resend(queueId: string, operationId: string): Receipt {
+    const first = this.#expect(queueId, ['refused', 'unknown']);
+    return this.#db.transaction(() => {
+      this.mark(queueId, 'removed');
+      return this.add({ ...first, operationId, resends: first.operationId });
+    });
+  }
+
+  #expect(queueId: string, states: OutboxState[]): OutboxEntry {
+    const entry = this.get(queueId);
+    if (states.includes(entry.state)) return entry;
+    throw new ReinsError('conflict', `That cannot be done: the message ${WHERE[entry.state]}.`);
+  }
+}
+
+const WHERE: Record<OutboxState, string> = {
+  stored: 'is still waiting to be sent',
+  dispatched: 'is already with the agent',
+  delivered: 'has already been delivered',
+  unknown: 'may have been delivered; resend or discard it',
+  refused: 'was refused; resend or discard it',
+  removed: 'has been removed',
+};
+
+interface Stored extends Pick<OutboxEntry, 'queueId' | 'operationId' | 'text' | 'state'> {
+  queue: number;
+  held: number;
+  images: string;
+  reason: string | null;
+  resends: string | null;
+}
+
+function toEntry(stored: Stored): OutboxEntry {
+  const { queueId, operationId, text, state } = stored;
+  return {
+    queueId,
+    operationId,
+    text,
+    state,
+    images: JSON.parse(stored.images) as ImageRef[],
+    queue: stored.queue === 1,
+    held: stored.held === 1,
+    reason: stored.reason ?? undefined,
+    resends: stored.resends ?? undefined,
+  };
+}
+
+function requireContent(text: string, images: ImageRef[]): void {
+  if (!text.trim() && images.length === 0) {
+    throw new ReinsError('invalid-params', 'The message is empty.');
+  }
+}
+
+function noSuch(queueId: string): never {
+  throw new ReinsError('not-found', `There is no message ${queueId}.`);
+}

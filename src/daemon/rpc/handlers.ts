@@ -1,0 +1,116 @@
+import type { Params, Result } from '../../protocol/methods.ts';
+import type { Project } from '../../protocol/sessions.ts';
+import { readImage } from '../outbox/images.ts';
+import { Outbox } from '../outbox/outbox.ts';
+import type { OpenSession } from '../sessions/session.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import type { Database } from '../store/database.ts';
+import type { Timeline } from '../timeline/timeline.ts';
+import { listFolders, readProjectFile } from '../workspace/files.ts';
+import { realFolder } from '../workspace/paths.ts';
+import { presentFiles, setTrust, trustIn } from '../workspace/projects.ts';
+import type { Handlers } from './router.ts';
+
+export interface Services {
+  reinsHome: string;
+  appdata: Database;
+  sessions: Sessions;
+  status(): Result<'daemon.status'>;
+  link(cwd?: string): string;
+  quit(): void;
+}
+
+/** Each method, as a call on the part of the daemon whose job it is. */
+export function handlers(services: Services): Handlers {
+  const { reinsHome, appdata, sessions } = services;
+  const { approvals } = sessions;
+
+  const holding = (queueId: string): OpenSession =>
+    sessions.get(Outbox.sessionOf(appdata, queueId));
+  const timeline = ({ sessionId, subagent }: Params<'timeline.page'>): Timeline =>
+    sessions.get(sessionId).conversation.timelines.existing(subagent);
+
+  function project(named: string): Project {
+    const cwd = realFolder(named);
+    const files = sessions.engines.flatMap((engine) => engine.projectFiles);
+    return { cwd, trusted: trustIn(appdata, cwd), configuration: presentFiles(cwd, files) };
+  }
+
+  return {
+    'daemon.status': () => services.status(),
+    'daemon.link': ({ cwd }) => ({ url: services.link(cwd && realFolder(cwd)) }),
+    'daemon.quit': () => {
+      services.quit();
+      return { pid: process.pid };
+    },
+
+    'engine.list': () => {
+      const engines = sessions.engines.map(({ info }) => info);
+      return { engines, preferred: sessions.lastEngine.read() ?? engines[0]?.engine ?? '' };
+    },
+    'engine.status': ({ engine }) => sessions.engine(engine).status(),
+    'engine.useKey': async ({ engine, key }) => {
+      await sessions.engine(engine).useKey(key);
+      return sessions.engine(engine).status();
+    },
+
+    'folder.list': ({ path }) => listFolders(path),
+    'project.inspect': ({ cwd }) => project(cwd),
+    'project.trust': ({ cwd, trusted }) => {
+      setTrust(appdata, realFolder(cwd), trusted);
+      sessions.announceAll();
+      return project(cwd);
+    },
+    'file.read': ({ sessionId, path }) =>
+      readProjectFile({ cwd: sessions.get(sessionId).conversation.record.cwd, reinsHome }, path),
+    'image.read': ({ sessionId, imageId }) => readImage(appdata, sessionId, imageId),
+
+    'session.create': (params) => sessions.create(params),
+    'session.list': ({ sessionIds, watch }, peer) => {
+      if (watch) peer.watchList();
+      return { sessions: sessions.list(sessionIds) };
+    },
+    'session.detail': ({ sessionId }) => sessions.get(sessionId).detail(),
+    'session.configure': (params) => sessions.configure(params),
+    'session.prepare': (params) => sessions.prepare(params),
+    'session.stop': ({ sessionId }) => {
+      const session = sessions.get(sessionId);
+      session.runner.stop();
+      return session.summary();
+    },
+    'task.stop': ({ sessionId, taskId }) => sessions.get(sessionId).stopTask(taskId),
+
+    'message.send': (message) => sessions.get(message.sessionId).send(message),
+    'outbox.get': ({ queueId }) => holding(queueId).conversation.outbox.get(queueId),
+    'outbox.edit': ({ queueId, text }) =>
+      holding(queueId).changeOutbox((outbox) => outbox.edit(queueId, text)),
+    'outbox.move': ({ queueId, before }) =>
+      holding(queueId).changeOutbox((outbox) => outbox.move(queueId, before)),
+    'outbox.sendNow': ({ queueId }) =>
+      holding(queueId).changeOutbox((outbox) => outbox.expedite(queueId)),
+    'outbox.remove': ({ queueId }) =>
+      holding(queueId).changeOutbox((outbox) => outbox.remove(queueId)),
+    'outbox.resend': ({ queueId, operationId }) => holding(queueId).resend(queueId, operationId),
+    'outbox.resume': ({ sessionId }) =>
+      sessions.get(sessionId).changeOutbox((outbox) => outbox.setHeld(false)),
+
+    'approval.list': ({ sessionId }) => ({
+      approvals: sessionId ? sessions.get(sessionId).detail().approvals : approvals.list(),
+    }),
+    'approval.answer': (answer, { device }) => approvals.answer(answer, device.name),
+    'approval.log': ({ sessionId }) => ({
+      log: approvals.log(sessions.get(sessionId).conversation.sessionId),
+    }),
+    'question.answer': (answer, { device }) =>
+      sessions.get(answer.sessionId).answerQuestion(answer, device.name),
+    'rule.list': () => ({ rules: approvals.rules.list() }),
+    'rule.revoke': ({ ruleId }) => approvals.rules.revoke(ruleId),
+
+    'timeline.page': (params) => timeline(params).page(params.before),
+    'timeline.body': (params) =>
+      timeline(params).body(params.rowId, params.part, params.offset ?? 0),
+    'timeline.watch': (params, peer) => peer.takeLease(params),
+    'timeline.renew': ({ lease }, peer) => peer.renew(lease),
+    'timeline.release': ({ lease }, peer) => peer.release(lease),
+  };
+}

@@ -1,0 +1,90 @@
+import * as z from 'zod';
+import { asReinsError, ReinsError } from '../../protocol/errors.ts';
+import { failure, type Reply, type RequestId } from '../../protocol/frames.ts';
+import { methods, type Method, type Params, type Result } from '../../protocol/methods.ts';
+import { digestOf } from '../store/operations.ts';
+import type { Peer } from './peer.ts';
+
+const REMEMBERED_MUTATIONS = 2000;
+
+/** A handler whose method has nothing to say may return nothing. */
+type Returned<M extends Method> = Result<M> extends Record<string, never> ? void : Result<M>;
+
+export type Handlers = {
+  [M in Method]: (params: Params<M>, peer: Peer) => Returned<M> | Promise<Returned<M>>;
+};
+
+const Request = z.object({
+  id: z.union([z.string().max(200), z.number()]),
+  method: z.string().max(200),
+  params: z.unknown().optional(),
+});
+
+/** Every request of every client passes here: it is parsed, authorised, and done once. */
+export class Router {
+  readonly #handlers: Handlers;
+  readonly #mutations = new Map<string, { digest: string; result: Promise<unknown> }>();
+
+  constructor(handlers: Handlers) {
+    this.#handlers = handlers;
+  }
+
+  async answer(frame: string, peer: Peer): Promise<Reply> {
+    let id: RequestId = null;
+    try {
+      const json = parseJson(frame);
+      id = Request.pick({ id: true }).safeParse(json).data?.id ?? null;
+      const request = parse(Request, json, 'malformed-request');
+      return { id, result: (await this.#route(request, peer)) ?? {} };
+    } catch (error) {
+      if (!(error instanceof ReinsError)) console.error(error);
+      return failure(id, asReinsError(error));
+    }
+  }
+
+  #route(request: z.infer<typeof Request>, peer: Peer): unknown {
+    if (!Object.hasOwn(methods, request.method)) {
+      throw new ReinsError('unknown-method', `There is no method "${request.method}".`);
+    }
+    const method = request.method as Method;
+    const { needs, mutates, params: schema } = methods[method];
+    if (!peer.device.grant.includes(needs)) {
+      throw new ReinsError('forbidden', `This device may not use ${method}.`);
+    }
+    const params = parse<unknown>(schema, request.params ?? {}, 'invalid-params');
+    const handler = this.#handlers[method] as (params: unknown, peer: Peer) => unknown;
+    // Scripts count 1, 2, 3 on every connection, so only a string names a request for good.
+    if (!mutates || typeof request.id === 'number') return handler(params, peer);
+    const key = `${peer.device.deviceId} ${request.id}`;
+    return this.#once(key, digestOf([method, params]), async () => handler(params, peer));
+  }
+
+  #once(key: string, digest: string, work: () => Promise<unknown>): Promise<unknown> {
+    const first = this.#mutations.get(key) ?? { digest, result: work() };
+    if (first.digest !== digest) {
+      throw new ReinsError('conflict', 'That request id was already used for another request.');
+    }
+    this.#mutations.set(key, first);
+    const [oldest = key] = this.#mutations.keys();
+    if (this.#mutations.size > REMEMBERED_MUTATIONS) this.#mutations.delete(oldest);
+    return first.result;
+  }
+}
+
+function parseJson(frame: string): unknown {
+  try {
+    return JSON.parse(frame);
+  } catch {
+    throw new ReinsError('malformed-request', 'A request must be one JSON-RPC object.');
+  }
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown, code: ReinsError['code']): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const causes = error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  const tooLarge = error.issues.some((issue) => issue.code === 'too_big');
+  throw new ReinsError(tooLarge ? 'too-large' : code, `${causes.join('; ')}.`);
+}

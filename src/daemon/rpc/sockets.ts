@@ -1,0 +1,56 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import {
+  encodeFrame,
+  SECRET_PREFIX,
+  SUBPROTOCOL,
+  type Event,
+  type Reply,
+} from '../../protocol/frames.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { Device, SignIn } from '../devices/sign-in.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { Peer } from './peer.ts';
+import type { Router } from './router.ts';
+import { isOwnRequest } from './web.ts';
+
+/** A client this far behind is cut off. It reconnects, and catching up costs one page at most. */
+const MOST_BUFFERED_BYTES = 32 * 1024 * 1024;
+
+/** Takes WebSocket upgrades at `/rpc`, from those who bring a secret. */
+export function serveSockets(
+  signIn: SignIn,
+  router: Router,
+  sessions: Sessions,
+): (request: IncomingMessage, socket: Duplex, head: Buffer) => void {
+  const server = new WebSocketServer({
+    noServer: true,
+    maxPayload: limits.frameBytes,
+    handleProtocols: () => SUBPROTOCOL,
+  });
+
+  function serve(socket: WebSocket, device: Device): void {
+    function send(frame: Event | Reply): void {
+      if (socket.bufferedAmount > MOST_BUFFERED_BYTES) socket.terminate();
+      else socket.send(encodeFrame(frame));
+    }
+    const peer = new Peer(device, sessions, send);
+    socket.on('message', (data: Buffer) => void router.answer(data.toString(), peer).then(send));
+    socket.on('error', (error) => console.error(`A connection failed: ${error.message}`));
+    socket.on('close', () => peer.close());
+  }
+
+  return (request, socket, head) => {
+    const isOurs = isOwnRequest(request) && request.url === '/rpc';
+    const device = isOurs && signIn.deviceWith(secretIn(request));
+    if (device) return server.handleUpgrade(request, socket, head, (ws) => serve(ws, device));
+    socket.on('error', () => socket.destroy());
+    socket.end(`HTTP/1.1 ${isOurs ? '401 Unauthorized' : '403 Forbidden'}\r\n\r\n`);
+  };
+}
+
+function secretIn({ headers }: IncomingMessage): string {
+  const offered = headers['sec-websocket-protocol']?.split(',').map((name) => name.trim());
+  return offered?.find((name) => name.startsWith(SECRET_PREFIX))?.slice(SECRET_PREFIX.length) ?? '';
+}

@@ -1,0 +1,178 @@
+import { randomUUID } from 'node:crypto';
+import type { Ask, Run, RunEvent, RunListener } from '../../engines/engine.ts';
+import type { Answer } from '../../protocol/approvals.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { OutboxEntry } from '../../protocol/messages.ts';
+import type { Problem } from '../../protocol/sessions.ts';
+import { withAnswer } from '../approvals/answered-row.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import { nextToSend } from '../outbox/decisions.ts';
+import { readImage } from '../outbox/images.ts';
+import { Pacer } from '../timeline/pacer.ts';
+import type { Conversation } from './conversation.ts';
+
+export type Ending =
+  | { cause: 'quiet' | 'stopped' | 'quit' }
+  /** Another try may work. */
+  | { cause: 'crashed'; message: string }
+  /** Nothing can be sent until the person has done something about it. */
+  | { cause: 'blocked'; problem: Problem };
+
+/** The daemon's side of one run: it feeds the engine from the outbox and records what comes back. */
+export class LiveRun implements RunListener {
+  run: Run | undefined;
+  readonly #conversation: Conversation;
+  readonly #approvals: Approvals;
+  readonly #changed: () => void;
+  readonly #pacer: Pacer;
+  readonly #ending = Promise.withResolvers<Ending>();
+  readonly #over = new AbortController();
+  #closed = false;
+
+  constructor(conversation: Conversation, approvals: Approvals, changed: () => void) {
+    this.#conversation = conversation;
+    this.#approvals = approvals;
+    this.#changed = changed;
+    this.#pacer = new Pacer({
+      apply: (fact) => this.#guard(() => conversation.apply(fact)),
+      checkpoint: () => this.#guard(() => conversation.timelines.of().checkpoint()),
+    });
+  }
+
+  /** The first reason to end is the one that counts. Nothing is sent or approved after it. */
+  end(ending: Ending): void {
+    this.#ending.resolve(ending);
+    this.#over.abort();
+  }
+
+  /** Waits for a reason to end, then for the engine to let go. */
+  async finish(): Promise<{ ending: Ending; released: boolean }> {
+    const ending = await this.#ending.promise;
+    const { released } = (await this.run?.close()) ?? { released: true };
+    this.#pacer.flush();
+    this.#closed = true;
+    return { ending, released };
+  }
+
+  /** Sends what the engine can take now, and ends the run once there is nothing left to do. */
+  pump(): void {
+    this.#guard(() => {
+      for (let next = this.#next(); next; next = this.#next()) this.#dispatch(next);
+      if (this.run?.phase === 'quiet') this.end({ cause: 'quiet' });
+    });
+  }
+
+  emit(event: RunEvent): void {
+    if (this.#closed) return;
+    if (event.type === 'append') return this.#pacer.add(event);
+    this.#guard(() => this.#handle(event));
+    this.pump();
+    this.#changed();
+  }
+
+  async ask({ subagent, rule, ...ask }: Ask, signal: AbortSignal): Promise<Answer | undefined> {
+    const { sessionId, record, timelines } = this.#conversation;
+    const asking = {
+      ...ask,
+      sessionId,
+      cwd: record.cwd,
+      askedBy: subagent && (timelines.subagentTitle(subagent) ?? 'A subagent'),
+      // A rule saved at another level must not write here unasked.
+      rule: record.level === 'read-only' ? undefined : rule,
+    };
+    const answered = await this.#approvals
+      .ask(asking, AbortSignal.any([signal, this.#over.signal]))
+      .catch((error: unknown) => this.#fail(error));
+    if (answered && ask.rowId) {
+      this.emit({
+        type: 'amend',
+        subagent,
+        id: ask.rowId,
+        amend: (row) => withAnswer(row, answered),
+      });
+    }
+    return answered;
+  }
+
+  #next(): OutboxEntry | undefined {
+    if (!this.run || this.#over.signal.aborted) return undefined;
+    const { phase, level } = this.run;
+    const { outbox, engine, record } = this.#conversation;
+    const next = nextToSend(outbox.entries(), phase);
+    if (!next || isClear(next)) return undefined;
+    if (phase === 'quiet' && level !== record.level) return undefined;
+    const word = next.text.trim().split(/\s/, 1)[0];
+    const isCommand = engine.info.commands.some(({ name }) => word === `/${name}`);
+    return phase === 'turn' && isCommand ? undefined : next;
+  }
+
+  #dispatch({ queueId, operationId, text, images }: OutboxEntry): void {
+    const { outbox, stores, sessionId } = this.#conversation;
+    const attached = images.map(({ imageId }) => readImage(stores.appdata, sessionId, imageId));
+    stores.appdata.transaction(() => {
+      outbox.mark(queueId, 'dispatched');
+      this.#conversation.update({ running: true, problem: null });
+    });
+    this.run?.send({ operationId, text, images: attached });
+  }
+
+  #handle(event: RunEvent): void {
+    const conversation = this.#conversation;
+    const { outbox } = conversation;
+    switch (event.type) {
+      case 'row':
+      case 'amend':
+      case 'append':
+      case 'withdraw':
+        return this.#pacer.add(event);
+      case 'changed':
+        return;
+      case 'segment':
+        conversation.readTranscript();
+        return conversation.stores.records.bindSegment(conversation.record, event.engineSessionId);
+      case 'recorded':
+        this.#pacer.flush();
+        return conversation.readTranscript();
+      case 'executed':
+      case 'refused':
+      case 'returned': {
+        const entry = outbox.find(event.operationId);
+        if (entry?.state !== 'dispatched') return;
+        if (event.type === 'executed') return conversation.deliver(entry);
+        if (event.type === 'returned') return outbox.mark(entry.queueId, 'stored');
+        return outbox.mark(entry.queueId, 'refused', event.reason);
+      }
+      case 'follow-up':
+        return void outbox.add({ operationId: randomUUID(), ...event, images: [], queue: false });
+      case 'level':
+        return conversation.update({ level: event.level });
+      case 'turn-failed':
+        if (event.problem.code !== 'engine-failed') outbox.setHeld(true);
+        return conversation.update({ problem: event.problem });
+      case 'ended': {
+        const { problem: code, message } = event;
+        return this.end(
+          code ? { cause: 'blocked', problem: { code, message } } : { cause: 'crashed', message },
+        );
+      }
+    }
+  }
+
+  /** A run whose rows cannot be stored ends. The daemon and its other sessions go on. */
+  #guard(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): undefined {
+    console.error(error);
+    this.end({ cause: 'blocked', problem: { code: 'storage', message: messageOf(error) } });
+  }
+}
+
+export function isClear({ text }: OutboxEntry): boolean {
+  return text.trim() === '/clear';
+}

@@ -1,0 +1,179 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Run } from '../../engines/engine.ts';
+import { asReinsError } from '../../protocol/errors.ts';
+import type { OutboxEntry } from '../../protocol/messages.ts';
+import { Problem } from '../../protocol/sessions.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import { nextToSend } from '../outbox/decisions.ts';
+import type { Conversation } from './conversation.ts';
+import { isClear, LiveRun, type Ending } from './live-run.ts';
+import type { Launch, Spare } from './spare.ts';
+
+/** The pause before each new try, while runs end without getting a message through. */
+const BACK_OFF_MS = [0, 250, 1000, 2000, 4000];
+
+export interface RunnerContext {
+  approvals: Approvals;
+  spare: Spare;
+  /** Resolves once nothing that an earlier daemon started is alive. */
+  leftoversEnded: Promise<void>;
+  changed(sessionId: string): void;
+}
+
+/** Supervises one session: one run after another, until nothing waits to be sent. */
+export class Runner {
+  /** Why the session is stuck, when that could not be stored. */
+  fault: Problem | undefined;
+  readonly #conversation: Conversation;
+  readonly #context: RunnerContext;
+  #driving: Promise<void> | undefined;
+  #live: LiveRun | undefined;
+  #interruption: 'stopped' | 'quit' | undefined;
+  #backOff = new AbortController();
+
+  constructor(conversation: Conversation, context: RunnerContext) {
+    this.#conversation = conversation;
+    this.#context = context;
+  }
+
+  get activity(): 'working' | 'stopping' | undefined {
+    return this.#driving && (this.#interruption ? 'stopping' : 'working');
+  }
+
+  get run(): Run | undefined {
+    return this.#live?.run;
+  }
+
+  /** Call after any change to the outbox. */
+  wake(): void {
+    this.#live?.pump();
+    if (!this.#driving && (this.#next() || this.#conversation.record.running)) {
+      // Starts in a moment, so that it is known to be driving from its first step on.
+      this.#driving = Promise.resolve().then(() => this.#drive());
+    }
+    this.#changed();
+  }
+
+  stop(): void {
+    try {
+      this.#conversation.outbox.setHeld(true);
+    } finally {
+      if (this.#driving) this.#interrupt('stopped');
+      this.#changed();
+    }
+  }
+
+  /** Ends the run. What waits is sent by the next daemon. */
+  async quit(): Promise<void> {
+    this.#interrupt('quit');
+    await this.#driving;
+  }
+
+  async prepare(): Promise<void> {
+    if (this.#driving) return;
+    await this.#context.spare.prepare(await this.#launch(), () => !this.#driving);
+  }
+
+  #interrupt(cause: 'stopped' | 'quit'): void {
+    if (this.#interruption !== 'quit') this.#interruption = cause;
+    this.#live?.end({ cause });
+    this.#backOff.abort();
+  }
+
+  async #drive(): Promise<void> {
+    try {
+      this.fault = undefined;
+      await this.#context.leftoversEnded;
+      if (this.#conversation.record.running) await this.#settle({ cause: 'quit' }, true);
+      let failures = 0;
+      for (let next = this.#next(); next; next = this.#next()) {
+        if (isClear(next)) this.#conversation.clear(next);
+        else failures = await this.#try(next, failures);
+      }
+    } catch (error) {
+      console.error(error);
+      this.fault = problemOf(error);
+    }
+    this.#driving = undefined;
+    if (this.#interruption === 'stopped') this.#interruption = undefined;
+    this.#changed();
+  }
+
+  /** Runs once for a message, and gives the number of runs in a row that have not taken it. */
+  async #try({ queueId }: OutboxEntry, failures: number): Promise<number> {
+    const ending = await this.#runOnce();
+    const { state, held } = this.#conversation.outbox.get(queueId);
+    if (state !== 'stored' || held || this.#interruption === 'quit') return 0;
+    const pause = BACK_OFF_MS[failures];
+    if (pause === undefined) {
+      const { label } = this.#conversation.engine.info;
+      const message = ending.cause === 'crashed' ? ending.message : `${label} takes no messages.`;
+      this.#hold({ code: 'engine-failed', message });
+      return 0;
+    }
+    this.#backOff = new AbortController();
+    await sleep(pause, undefined, { signal: this.#backOff.signal }).catch(() => undefined);
+    return failures + 1;
+  }
+
+  async #runOnce(): Promise<Ending> {
+    const live = new LiveRun(this.#conversation, this.#context.approvals, () => this.#changed());
+    if (this.#interruption === 'stopped') this.#interruption = undefined;
+    this.#live = live;
+    this.#changed();
+    try {
+      await this.#context.spare.launch(await this.#launch(), live, (run) => (live.run = run));
+    } catch (error) {
+      live.end({ cause: 'blocked', problem: problemOf(error) });
+    }
+    const { ending, released } = await live.finish();
+    this.#live = undefined;
+    await this.#settle(ending, released);
+    return ending;
+  }
+
+  async #launch(): Promise<Launch> {
+    const { engine, timelines } = this.#conversation;
+    const spec = await this.#conversation.runSpec();
+    return { engine, spec, epoch: timelines.of().counters.epoch };
+  }
+
+  async #settle(ending: Ending, released: boolean): Promise<void> {
+    const conversation = this.#conversation;
+    const cutShort = conversation.record.running && (await conversation.reconcile(released));
+    if (cutShort && ending.cause !== 'quiet') {
+      conversation.notice(
+        ending.cause === 'stopped' ? 'stopped' : 'interrupted',
+        reasonFor(ending),
+      );
+    }
+    if (ending.cause === 'blocked') this.#hold(ending.problem);
+    conversation.update({ running: false, updatedAt: Date.now() });
+  }
+
+  #hold(problem: Problem): void {
+    this.#conversation.outbox.setHeld(true);
+    this.#conversation.update({ problem });
+  }
+
+  #next(): OutboxEntry | undefined {
+    if (this.#interruption === 'quit') return undefined;
+    return nextToSend(this.#conversation.outbox.entries(), 'quiet');
+  }
+
+  #changed(): void {
+    this.#context.changed(this.#conversation.sessionId);
+  }
+}
+
+function reasonFor(ending: Ending): string {
+  if (ending.cause === 'stopped') return 'Stopped.';
+  if (ending.cause === 'crashed') return `Interrupted. ${ending.message}`;
+  if (ending.cause === 'blocked') return `Interrupted. ${ending.problem.message}`;
+  return 'Interrupted. Reins ended during this turn.';
+}
+
+function problemOf(error: unknown): Problem {
+  const { code, message } = asReinsError(error);
+  return { code: Problem.shape.code.safeParse(code).data ?? 'engine-failed', message };
+}

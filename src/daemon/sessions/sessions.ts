@@ -1,0 +1,140 @@
+import type { Engine } from '../../engines/engine.ts';
+import { stayAwake } from '../../platform/stay-awake.ts';
+import type { Level, Settings } from '../../protocol/engines.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import type { Params } from '../../protocol/methods.ts';
+import type { Session } from '../../protocol/sessions.ts';
+import { Approvals } from '../approvals/approvals.ts';
+import { once } from '../store/operations.ts';
+import { setting, type Setting } from '../store/settings.ts';
+import { realFolder } from '../workspace/paths.ts';
+import { trustIn } from '../workspace/projects.ts';
+import { Conversation, noSuchSession, type Stores } from './conversation.ts';
+import type { RunnerContext } from './runner.ts';
+import { atRest, OpenSession } from './session.ts';
+import { Spare } from './spare.ts';
+
+type NewSession = Omit<Params<'session.create'>, 'operationId'>;
+
+/** All sessions. One is loaded when it is first used. */
+export class Sessions {
+  readonly engines: readonly Engine[];
+  readonly approvals: Approvals;
+  readonly lastEngine: Setting;
+  readonly #stores: Stores;
+  readonly #context: RunnerContext;
+  readonly #loaded = new Map<string, OpenSession>();
+  readonly #listeners = new Set<(session: OpenSession) => void>();
+  readonly #working = new Set<string>();
+  #allowSleep: (() => void) | undefined;
+
+  constructor(engines: readonly Engine[], stores: Stores, leftoversEnded: Promise<void>) {
+    const changed = (sessionId: string): void => this.#announce(this.get(sessionId));
+    this.engines = engines;
+    this.approvals = new Approvals(stores.appdata, changed);
+    this.lastEngine = setting(stores.appdata, 'last-engine');
+    this.#stores = stores;
+    this.#context = { approvals: this.approvals, spare: new Spare(), leftoversEnded, changed };
+  }
+
+  engine(name: string): Engine {
+    const engine = this.engines.find(({ info }) => info.engine === name);
+    if (engine) return engine;
+    const known = this.engines.map(({ info }) => info.engine).join(' or ');
+    throw new ReinsError('invalid-params', `There is no engine "${name}". Use ${known}.`);
+  }
+
+  get(sessionId: string): OpenSession {
+    const loaded = this.#loaded.get(sessionId);
+    if (loaded) return loaded;
+    const { engine } = this.#stores.records.find(sessionId) ?? noSuchSession(sessionId);
+    const conversation = new Conversation(sessionId, this.engine(engine), this.#stores);
+    const session = new OpenSession(conversation, this.#context);
+    this.#loaded.set(sessionId, session);
+    return session;
+  }
+
+  list(sessionIds?: string[]): Session[] {
+    const { records } = this.#stores;
+    const chosen = sessionIds?.map((id) => records.find(id) ?? noSuchSession(id)) ?? records.all();
+    return chosen.map(
+      (record) => this.#loaded.get(record.sessionId)?.summary(record) ?? atRest(record),
+    );
+  }
+
+  create({ operationId, ...wanted }: Params<'session.create'>): Session {
+    const content = [wanted.engine, wanted.cwd, settingsOf(wanted)];
+    const sessionId = once(this.#stores.appdata, { operationId, content }, () => {
+      const { cwd, settings } = this.#check(wanted);
+      this.lastEngine.write(wanted.engine);
+      return this.#stores.records.create(wanted.engine, cwd, settings);
+    });
+    const session = this.get(sessionId);
+    this.#announce(session);
+    return session.summary();
+  }
+
+  configure({ sessionId, ...changes }: Params<'session.configure'>): Session {
+    const session = this.get(sessionId);
+    if (changes.level) requireLevel(session.conversation.engine, changes.level);
+    session.configure(changes);
+    return session.summary();
+  }
+
+  async prepare(wanted: Params<'session.prepare'>): Promise<void> {
+    if ('sessionId' in wanted) return this.get(wanted.sessionId).runner.prepare();
+    const { engine, cwd, settings } = this.#check(wanted);
+    const trusted = trustIn(this.#stores.appdata, cwd) === true;
+    const spec = { cwd, trusted, settings, resume: undefined };
+    await this.#context.spare.prepare({ engine, spec, epoch: 0 }, () => true);
+  }
+
+  /** Calls `listener` whenever anything of a session but its rows may have changed. */
+  onChange(listener: (session: OpenSession) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  announceAll(): void {
+    for (const session of this.#loaded.values()) this.#announce(session);
+  }
+
+  async close(): Promise<void> {
+    const runs = [...this.#loaded.values()].map(({ runner }) => runner.quit());
+    await Promise.all([...runs, this.#context.spare.drop()]);
+    await Promise.all(this.engines.map((engine) => engine.close()));
+  }
+
+  #check(wanted: NewSession): { engine: Engine; cwd: string; settings: Settings } {
+    const engine = this.engine(wanted.engine);
+    const checked = { engine, cwd: realFolder(wanted.cwd), settings: settingsOf(wanted) };
+    engine.binary();
+    requireLevel(engine, checked.settings.level);
+    return checked;
+  }
+
+  #announce(session: OpenSession): void {
+    const { sessionId } = session.conversation;
+    const working = this.#working.size;
+    if (session.runner.activity) this.#working.add(sessionId);
+    else this.#working.delete(sessionId);
+    for (const listener of this.#listeners) listener(session);
+    // Not at once: it starts a program, and a message may be on its way to the engine.
+    if (this.#working.size !== working) setTimeout(() => this.#stayAwakeIfWorking(), 500);
+  }
+
+  #stayAwakeIfWorking(): void {
+    if (this.#working.size > 0) return void (this.#allowSleep ??= stayAwake());
+    this.#allowSleep?.();
+    this.#allowSleep = undefined;
+  }
+}
+
+function settingsOf({ level = 'edit', model = null, effort = null }: NewSession): Settings {
+  return { level, model, effort };
+}
+
+function requireLevel(engine: Engine, level: Level): void {
+  const { unavailable } = engine.info.levels.find((offered) => offered.level === level) ?? {};
+  if (unavailable) throw new ReinsError('invalid-params', unavailable);
+}

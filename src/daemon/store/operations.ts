@@ -1,0 +1,36 @@
+import { hash } from 'node:crypto';
+import { ReinsError } from '../../protocol/errors.ts';
+import type { Database } from './database.ts';
+
+export function digestOf(value: unknown): string {
+  return hash('sha256', JSON.stringify(value), 'base64url');
+}
+
+/**
+ * Does an operation once, for good: `work` and its record commit together. A repeat gets the first
+ * result, whatever has become of the operation since.
+ */
+export function once<Result>(
+  appdata: Database,
+  { operationId, content }: { operationId: string; content: unknown },
+  work: () => Result,
+): Result {
+  const digest = digestOf(content);
+  const first = appdata.get<{ digest: string; result: string }>(
+    'SELECT digest, result FROM operations WHERE operationId = ?',
+    operationId,
+  );
+  if (first?.digest === digest) return JSON.parse(first.result) as Result;
+  if (first) {
+    throw new ReinsError(
+      'conflict',
+      `Operation ${operationId} was already used for other content. Use a new id.`,
+    );
+  }
+  return appdata.transaction(() => {
+    const result = work();
+    const json = JSON.stringify(result);
+    appdata.run('INSERT INTO operations VALUES (?, ?, ?)', operationId, digest, json);
+    return result;
+  });
+}

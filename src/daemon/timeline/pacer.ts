@@ -1,0 +1,45 @@
+import type { RowFact } from '../../engines/engine.ts';
+
+const BATCH_MS = 50;
+const BATCHES_PER_CHECKPOINT = 40;
+
+type Append = Extract<RowFact, { type: 'append' }>;
+
+/** Lets the first piece of a stream through at once, and the rest in batches. */
+export class Pacer {
+  readonly #sink: { apply(fact: RowFact): void; checkpoint(): void };
+  readonly #waiting = new Map<string, Append>();
+  #timer: NodeJS.Timeout | undefined;
+  #batches = 0;
+
+  constructor(sink: { apply(fact: RowFact): void; checkpoint(): void }) {
+    this.#sink = sink;
+  }
+
+  /** Any other fact goes behind the text that came before it. */
+  add(fact: RowFact): void {
+    if (fact.type !== 'append') {
+      this.flush();
+      return this.#sink.apply(fact);
+    }
+    const key = `${fact.subagent} ${fact.id}`;
+    this.#waiting.set(key, { ...fact, text: (this.#waiting.get(key)?.text ?? '') + fact.text });
+    if (!this.#timer) this.#tick();
+  }
+
+  flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const batch = [...this.#waiting.values()];
+    this.#waiting.clear();
+    for (const fact of batch) this.#sink.apply(fact);
+  }
+
+  #tick(): void {
+    const streaming = this.#waiting.size > 0;
+    this.flush();
+    if (!streaming) return;
+    this.#timer = setTimeout(() => this.#tick(), BATCH_MS);
+    if (++this.#batches % BATCHES_PER_CHECKPOINT === 0) this.#sink.checkpoint();
+  }
+}

@@ -1,0 +1,173 @@
+import { ReinsError } from '../../protocol/errors.ts';
+import type { Part, Row, RowContent } from '../../protocol/rows.ts';
+import type { Change, HistoryMark, Page, Step } from '../../protocol/timeline.ts';
+import { HEAD_LENGTH, partsOf, pieceOf, split, type WholeRow } from './heads.ts';
+import { revise } from './revise.ts';
+import { PIECE_LENGTH, type Counters, type RowStore } from './row-store.ts';
+
+/** Streamed text takes revisions that are not stored. After a crash, this skips past them all. */
+const UNSTORED_REVISIONS = 10_000_000;
+
+export type Watcher = (change: Change) => void;
+
+/** The rows of one session or subagent: history on disk, and the overlay of running rows. */
+export class Timeline {
+  readonly #store: RowStore;
+  readonly #watchers = new Set<Watcher>();
+  readonly #overlay = new Map<string, WholeRow>();
+  #counters: Counters;
+
+  constructor(store: RowStore) {
+    this.#store = store;
+    this.#counters = store.counters();
+    const leftOpen = store.overlay();
+    if (leftOpen.length > 0) this.#counters.revision += UNSTORED_REVISIONS;
+    for (const row of leftOpen) this.#write(row.content, row);
+  }
+
+  get counters(): Readonly<Counters> {
+    return this.#counters;
+  }
+
+  head(id: string): Row | undefined {
+    const open = this.#overlay.get(id);
+    return open ? split(open).head : this.#store.head(id);
+  }
+
+  running(): RowContent[] {
+    return [...this.#overlay.values()].map(({ content }) => content);
+  }
+
+  /** Adds a row at the end, or revises the one with its id. */
+  put(report: RowContent): void {
+    const held = this.#whole(report.id);
+    if (held) this.#revise(held, report);
+    else this.#write(report, undefined);
+  }
+
+  amend(id: string, amend: (row: RowContent) => RowContent): void {
+    const held = this.#whole(id);
+    if (held) this.#revise(held, amend(held.content));
+  }
+
+  /** Adds to the text of a running row, or else to its output. */
+  append(id: string, text: string): void {
+    const held = this.#overlay.get(id);
+    if (!held) return;
+    const part = 'text' in held.content ? 'text' : 'output';
+    const before = partsOf(held.content)[part] ?? '';
+    const content = { ...held.content, [part]: before + text };
+    const { length } = before + text;
+    const limit = HEAD_LENGTH[part];
+    if (before.length <= limit && length > limit) return this.#write(content, held);
+
+    const { position } = held;
+    this.#overlay.set(id, { content, position, revision: ++this.#counters.revision });
+    if (length > limit) this.#publish({ type: 'grow', position, part, length });
+    else this.#publish({ type: 'text', position, text });
+  }
+
+  /** Stores the text that has streamed so far, which no engine would have after a crash. */
+  checkpoint(): void {
+    for (const row of this.#overlay.values()) {
+      if ('text' in row.content) this.#store.save(row, this.#counters);
+    }
+  }
+
+  /** Takes a row away. That rewrites history, so every window starts again. */
+  withdraw(id: string): void {
+    if (!this.head(id)) return;
+    const { generation, epoch, revision } = this.#counters;
+    const counters = { generation: generation + 1, epoch, revision: revision + 1 };
+    this.#store.remove(id, counters);
+    this.#counters = counters;
+    this.#overlay.delete(id);
+    for (const watcher of this.#watchers) watcher(this.#snapshot(undefined));
+  }
+
+  page(to = this.#store.end()): Page {
+    const { rows, more } = this.#store.before(to);
+    const { generation, epoch } = this.#counters;
+    return {
+      generation,
+      epoch,
+      from: rows[0]?.position ?? to,
+      to,
+      hasOlder: more,
+      rows: rows.map((row) => (row.status === 'running' && this.head(row.id)) || row),
+    };
+  }
+
+  body(id: string, part: Part, offset: number): { text: string; length: number } {
+    const head = this.head(id);
+    if (!head) throw new ReinsError('not-found', `There is no row ${id} in this timeline.`);
+    const length = head.body?.[part];
+    const open = this.#overlay.get(id);
+    if (length !== undefined && !open) return { text: this.#store.piece(id, part, offset), length };
+    const whole = partsOf(open?.content ?? head)[part] ?? '';
+    return { text: pieceOf(whole, offset, PIECE_LENGTH), length: whole.length };
+  }
+
+  /** Gives the watcher what it lacks, at once, and then every change. */
+  watch(since: HistoryMark | undefined, watcher: Watcher): () => void {
+    watcher(this.#snapshot(since));
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
+  #snapshot(since: HistoryMark | undefined): Change {
+    const { generation, epoch, revision } = this.#counters;
+    const overlay = [...this.#overlay.values()].map((row) => split(row).head);
+    const continues = since?.generation === generation && since.epoch <= epoch;
+    const rows = continues && this.#store.settledAfter(since.epoch);
+    if (rows) return { type: 'catch-up', revision, since, epoch, rows, overlay };
+    const page = this.page();
+    const above = overlay.filter((row) => row.position < page.from);
+    return { type: 'reset', revision, page, overlay: above };
+  }
+
+  #whole(id: string): WholeRow | undefined {
+    return this.#overlay.get(id) ?? this.#store.whole(id);
+  }
+
+  #revise(held: WholeRow, report: RowContent): void {
+    const content = revise(held.content, report);
+    if (!isSame(content, held.content)) this.#write(content, held);
+  }
+
+  /** Memory and watchers follow the disk, so a failed write changes nothing. */
+  #write(content: RowContent, held: WholeRow | undefined): void {
+    const settles = content.status !== 'running';
+    const { generation, epoch, revision } = this.#counters;
+    const counters = { generation, epoch: settles ? epoch + 1 : epoch, revision: revision + 1 };
+    const position = held?.position ?? this.#store.end();
+    const whole = { content, position, revision: counters.revision };
+    const row = this.#store.save(whole, counters);
+    const shown = this.#overlay.get(content.id);
+    this.#counters = counters;
+
+    if (!settles) {
+      this.#overlay.set(content.id, whole);
+      return this.#publish({ type: 'open', row });
+    }
+    this.#overlay.delete(content.id);
+    if ('text' in row && shown && partsOf(shown.content).text === partsOf(content).text) {
+      const empty = { ...row, text: '' };
+      return this.#publish({ type: 'settle', epoch: counters.epoch, row: empty, streamed: true });
+    }
+    this.#publish({ type: 'settle', epoch: counters.epoch, row });
+  }
+
+  #publish(step: Step): void {
+    for (const watcher of this.#watchers) watcher({ ...step, revision: this.#counters.revision });
+  }
+}
+
+/** As stored: a field that is missing is the same as one that is undefined. */
+function isSame(a: RowContent, b: RowContent): boolean {
+  const [left, right]: Record<string, unknown>[] = [a, b];
+  return Object.keys({ ...a, ...b }).every(
+    (key) =>
+      left?.[key] === right?.[key] || JSON.stringify(left?.[key]) === JSON.stringify(right?.[key]),
+  );
+}

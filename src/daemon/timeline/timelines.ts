@@ -1,0 +1,73 @@
+import type { RowFact } from '../../engines/engine.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import type { Database } from '../store/database.ts';
+import { RowStore } from './row-store.ts';
+import { Timeline } from './timeline.ts';
+
+/** A session's own timeline and those of its subagents. */
+export class Timelines {
+  readonly #db: Database;
+  readonly #sessionId: string;
+  readonly #loaded = new Map<string, Timeline>();
+
+  constructor(db: Database, sessionId: string) {
+    this.#db = db;
+    this.#sessionId = sessionId;
+  }
+
+  of(subagent = ''): Timeline {
+    const timeline =
+      this.#loaded.get(subagent) ??
+      new Timeline(new RowStore(this.#db, { sessionId: this.#sessionId, subagent }));
+    this.#loaded.set(subagent, timeline);
+    return timeline;
+  }
+
+  /** For a client's request, which must not create a timeline by naming it. */
+  existing(subagent?: string): Timeline {
+    if (subagent && this.subagentTitle(subagent) === undefined) {
+      throw new ReinsError('not-found', `There is no subagent ${subagent} in this session.`);
+    }
+    return this.of(subagent);
+  }
+
+  all(): Timeline[] {
+    return this.#db
+      .all<{ subagent: string }>(
+        'SELECT subagent FROM timelines WHERE sessionId = ?',
+        this.#sessionId,
+      )
+      .map(({ subagent }) => this.of(subagent));
+  }
+
+  /** The title of a subagent, whichever timeline started it. */
+  subagentTitle(id: string): string | undefined {
+    const row = this.all()
+      .map((timeline) => timeline.head(id))
+      .find((head) => head?.kind === 'subagent');
+    return row?.title;
+  }
+
+  apply(fact: RowFact): void {
+    const timeline = this.of(fact.subagent);
+    switch (fact.type) {
+      case 'row':
+        return timeline.put(fact.row);
+      case 'amend':
+        return timeline.amend(fact.id, fact.amend);
+      case 'append':
+        return timeline.append(fact.id, fact.text);
+      case 'withdraw':
+        return timeline.withdraw(fact.id);
+    }
+  }
+
+  /** Settles every row that is still running, and says whether there was any. */
+  interruptRunning(): boolean {
+    const running = this.all().flatMap((timeline) =>
+      timeline.running().map((row) => ({ timeline, row })),
+    );
+    for (const { timeline, row } of running) timeline.put({ ...row, status: 'interrupted' });
+    return running.length > 0;
+  }
+}

@@ -1,0 +1,58 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, extname, join, resolve } from 'node:path';
+import { messageOf, ReinsError } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { Image } from '../../protocol/messages.ts';
+import type { Result } from '../../protocol/methods.ts';
+import { isInProject, realFolder, realPath } from './paths.ts';
+
+const IMAGES: Record<string, Image['mediaType']> = {
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.gif': 'image/gif',
+  '.webp': 'image/webp',
+};
+
+export async function readProjectFile(
+  { cwd, reinsHome }: { cwd: string; reinsHome: string },
+  named: string,
+): Promise<Result<'file.read'>> {
+  const path = realPath(resolve(cwd, named));
+  // A project can be the home folder, which holds Reins's own secrets.
+  if (!isInProject(cwd, path) || isInProject(reinsHome, path)) {
+    throw new ReinsError('forbidden', `${named} is outside the project, so it is not shown.`);
+  }
+  const file = await stat(path).catch(unreadable(named));
+  if (!file.isFile()) throw new ReinsError('invalid-params', `${named} is not a file.`);
+  if (file.size > limits.fileBytes) {
+    const sizes = `${file.size} bytes; files up to ${limits.fileBytes} are shown`;
+    throw new ReinsError('too-large', `${named} has ${sizes}.`);
+  }
+  const bytes = await readFile(path).catch(unreadable(named));
+  const mediaType = IMAGES[extname(path).toLowerCase()];
+  if (mediaType) return { type: 'image', image: { mediaType, data: bytes.toString('base64') } };
+  if (bytes.includes(0)) return { type: 'binary', bytes: bytes.length };
+  return { type: 'text', text: new TextDecoder().decode(bytes) };
+}
+
+export async function listFolders(named = homedir()): Promise<Result<'folder.list'>> {
+  const path = realFolder(named);
+  const entries = await readdir(path, { withFileTypes: true }).catch(unreadable(path));
+  const folders = [];
+  for (const entry of entries.filter(({ name }) => !name.startsWith('.'))) {
+    const folder = { name: entry.name, path: join(path, entry.name) };
+    const target = entry.isSymbolicLink() ? await stat(folder.path).catch(() => entry) : entry;
+    if (target.isDirectory()) folders.push(folder);
+  }
+  folders.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+  return { path, parent: dirname(path) === path ? null : dirname(path), folders };
+}
+
+function unreadable(path: string): (error: NodeJS.ErrnoException) => never {
+  return (error) => {
+    if (error.code === 'ENOENT') throw new ReinsError('not-found', `${path} does not exist.`);
+    throw new ReinsError('forbidden', `${path} cannot be read: ${messageOf(error)}`);
+  };
+}
