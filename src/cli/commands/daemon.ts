@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { until } from '../../client/store.ts';
+import { readAddress, reinsHome } from '../../daemon/home.ts';
+import { asReinsError, ReinsError } from '../../protocol/errors.ts';
+import type { Method } from '../../protocol/methods.ts';
+import { daemon, reach, type StartReport } from '../connect.ts';
+import { wholeNumber } from '../ids.ts';
+import { output } from '../output.ts';
+
+export function addDaemonCommands(program: Command): void {
+  program
+    .argument('[folder]', 'open the app window, ready for a new session in this folder')
+    .action(openApp);
+
+  program.commandsGroup('The daemon:');
+
+  program
+    .command('serve')
+    .description('run the daemon in the foreground, and print an address that signs a browser in')
+    .option('--port <n>', 'use this port from now on; 0 picks a new one', wholeNumber(65_535))
+    .action(({ port }: { port?: number }) => serve(port));
+
+  program
+    .command('status')
+    .description("print the daemon's process id and port")
+    .action(async () => {
+      const status = await daemon().call('daemon.status', {});
+      output.print(
+        status,
+        `Reins ${status.version} is running: pid ${status.pid}, port ${status.port}.`,
+      );
+    });
+
+  program.command('quit').description('end every run, then the daemon').action(quit);
+
+  program
+    .command('call')
+    .description('call any method of the protocol, and print its result')
+    .argument('<method>', 'such as session.list')
+    .argument('[json]', 'its parameters', '{}')
+    .action(async (method: Method, json: string) => {
+      const result = await daemon().call(method, parseParams(json));
+      output.print(result, JSON.stringify(result, null, 2));
+    });
+}
+
+async function openApp(folder?: string): Promise<void> {
+  if (folder !== undefined && !existsSync(folder)) {
+    throw new ReinsError(
+      'not-found',
+      `"${folder}" is neither a command nor a folder (see --help).`,
+    );
+  }
+  const { openAppWindow } = await import('../../platform/app-window.ts');
+  const link = () => daemon().call('daemon.link', { cwd: folder && resolve(folder) });
+  const opened = await openAppWindow((await link()).url, join(reinsHome(), 'window'));
+  const { url } = await link();
+  const lead = opened
+    ? 'Reins is open. For another browser'
+    : 'No window could be opened. In a browser';
+  output.print({ url, opened }, `${lead}, go to ${url}`);
+}
+
+async function serve(port: number | undefined): Promise<never> {
+  const report = (message: StartReport): Promise<unknown> =>
+    new Promise((sent) => (process.send ? process.send(message, sent) : sent(undefined)));
+  const home = reinsHome();
+  const { startDaemon } = await import('../../daemon/daemon.ts');
+  const started = await startDaemon(home, port).catch(async (error: unknown) => {
+    const { code, message } = asReinsError(error);
+    await report({ error: { code, message } });
+    throw error;
+  });
+  await report({ started: started !== undefined });
+  if (!started) {
+    const running = `Reins is already running for ${home} (pid ${readAddress(home)?.pid})`;
+    throw new ReinsError(
+      'conflict',
+      `${running}. Open it with \`reins\`, or end it with \`reins quit\`.`,
+    );
+  }
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => started.quit());
+  process.on('unhandledRejection', (error) => console.error(error));
+  // In the background, this would put a ticket into the log.
+  if (!process.send) {
+    const url = started.link();
+    output.print({ url, pid: process.pid }, `Reins is at ${url}`);
+  }
+  await started.ended;
+  process.exit();
+}
+
+async function quit(): Promise<void> {
+  const link = await reach(reinsHome(), { frame: () => undefined, closed: () => undefined });
+  if (!link) return output.print({ pid: null }, 'Reins is not running.');
+  link.close();
+  const { pid } = await daemon().call('daemon.quit', {});
+  // The connection ends with the process.
+  await until(daemon().status, ({ state }) => state !== 'online');
+  output.print({ pid }, 'Reins has quit.');
+}
+
+function parseParams(json: string): never {
+  try {
+    return JSON.parse(json) as never;
+  } catch (error) {
+    throw new ReinsError(
+      'invalid-params',
+      `The parameters are not JSON: ${asReinsError(error).message}`,
+    );
+  }
+}

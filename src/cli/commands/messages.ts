@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { text as readText } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { Unsent } from '../../client/unsent.ts';
+import { ReinsError, type ErrorCode } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { Image, Message, Receipt } from '../../protocol/messages.ts';
+import { daemon } from '../connect.ts';
+import { parseOperationId, sessionIdOf } from '../ids.ts';
+import { output, plain, shortId } from '../output.ts';
+import { unsentFiles } from '../unsent-files.ts';
+import { rest } from '../watch.ts';
+
+/** After these, the same message may well get through later. */
+const PASSING: ErrorCode[] = ['offline', 'storage', 'internal'];
+
+interface SendOptions {
+  queue?: boolean;
+  op?: string;
+  wait?: boolean;
+  image?: string[];
+}
+
+export function addMessageCommands(program: Command): void {
+  program.commandsGroup('Messages:');
+
+  program
+    .command('send')
+    .description('send a message, and return once the daemon has stored it')
+    .argument('<session>')
+    .argument('<text>', 'the message, or - to read it from standard input')
+    .option('--queue', 'wait for a turn of its own instead of joining the running one')
+    .option('--image <file>', 'attach an image (repeatable)', (file, files?: string[]) => [
+      ...(files ?? []),
+      file,
+    ])
+    .option('--op <uuid>', 'the same id runs once, however often it is sent', parseOperationId)
+    .option('--wait', 'return when the run is over, and print the answer')
+    .action(send);
+
+  program
+    .command('wait')
+    .description('return when the run is over and nothing waits to be sent')
+    .argument('<session>')
+    .action(async (typed: string) => {
+      const { session, outbox } = await rest(await sessionIdOf(typed));
+      const { problem, status, undelivered } = session;
+      if (problem && outbox.some(({ held }) => held))
+        throw new ReinsError(problem.code, problem.message);
+      output.print(session, problem ? `${status}: ${plain(problem.message)}` : status);
+      if (undelivered > 0) output.note(`${undelivered} not delivered: see \`reins queue\`.`);
+    });
+
+  program
+    .command('unsent')
+    .description('list the messages of `send` commands that ended without a receipt')
+    .option('--send', 'send them; one that did arrive is not run again')
+    .option('--discard', 'delete them')
+    .action(async (options: { send?: boolean; discard?: boolean }) => {
+      const messages = (await unsentFiles().load()).map(({ message }) => message);
+      const cells = ({ sessionId, text }: Message): string[] => [
+        shortId(sessionId),
+        text.slice(0, 100),
+      ];
+      output.table(messages, cells, 'Nothing is unsent.');
+      for (const message of messages) {
+        if (options.send) await transmit(message);
+        else if (options.discard) await unsentFiles().remove(message.operationId);
+      }
+    });
+}
+
+async function send(typed: string, given: string, options: SendOptions): Promise<void> {
+  const { queue, op: operationId = randomUUID() } = options;
+  const text = given === '-' ? await readText(process.stdin) : given;
+  if (text.length > limits.messageCharacters) {
+    const sizes = `${text.length} characters, and ${limits.messageCharacters} is the most`;
+    throw new ReinsError('too-large', `The message is too long: it has ${sizes}.`);
+  }
+  const images = options.image && (await Promise.all(options.image.map(readImage)));
+  const sessionId = await sessionIdOf(typed);
+  const receipt = await transmit({ sessionId, operationId, text, images, queue });
+  output.print(receipt, options.wait ? undefined : `Sent as ${shortId(receipt.queueId)}.`);
+  if (options.wait) await awaitAnswer(sessionId, receipt);
+}
+
+/** A copy is never sent unasked: whoever saw this command fail may have sent the text anew. */
+async function transmit(message: Message): Promise<Receipt> {
+  const unsent = new Unsent(daemon(), unsentFiles());
+  const outcome = await unsent.send(message);
+  if ('receipt' in outcome) return outcome.receipt;
+  const { code, message: cause } = outcome.error;
+  if (PASSING.includes(code)) {
+    throw new ReinsError(code, `${cause} There is no receipt: see \`reins unsent\`.`);
+  }
+  await unsent.discard(message.operationId);
+  throw outcome.error;
+}
+
+async function awaitAnswer(sessionId: string, { queueId, operationId }: Receipt): Promise<void> {
+  const { problem } = (await rest(sessionId)).session;
+  const { state, reason } = await daemon().call('outbox.get', { queueId });
+  if (reason) throw new ReinsError('engine-failed', `The message is ${state}. ${reason}`);
+  const kept = state === 'stored' ? ' The message is held: see `reins queue`.' : '';
+  if (problem) throw new ReinsError(problem.code, problem.message + kept);
+  if (state !== 'delivered') throw new ReinsError('conflict', `The message was not sent.${kept}`);
+  if (output.json) return;
+  const { rows } = await daemon().call('timeline.page', { sessionId });
+  const since = rows.slice(rows.findLastIndex(({ id }) => id === operationId) + 1);
+  const last = since.findLast((row) => row.kind === 'assistant' || row.kind === 'notice');
+  if (last) console.log(plain(last.text));
+}
+
+/** The daemon goes by the bytes, so the type that is claimed here does not matter. */
+async function readImage(path: string): Promise<Image> {
+  const bytes = await readFile(path).catch(() => {
+    throw new ReinsError('not-found', `The image ${path} cannot be read.`);
+  });
+  if (bytes.length > limits.imageBytes) {
+    throw new ReinsError('too-large', `${path} is larger than ${limits.imageBytes} bytes.`);
+  }
+  return { mediaType: 'image/png', data: bytes.toString('base64') };
+}
