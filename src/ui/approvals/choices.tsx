@@ -25,7 +25,7 @@ export function Choices({
     <>
       {rule && (
         <p className="text-xs wrap-anywhere text-muted">
-          Always saves the rule{' '}
+          “Always” saves this rule:{' '}
           <code className="rounded bg-soft px-1 py-px whitespace-pre-wrap text-ink">
             <Revealed text={rule} />
           </code>

@@ -1,4 +1,11 @@
-import { useEffect, useMemo, useRef, type ReactElement, type ReactNode } from 'react';
+import {
+  useEffect,
+  useMemo,
+  useRef,
+  type CSSProperties,
+  type ReactElement,
+  type ReactNode,
+} from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { Revealed } from '../controls/revealed.tsx';
 import { baseName } from '../paths.ts';
@@ -55,7 +62,7 @@ export function CodeLines({ label, listings }: { label: string; listings: Listin
           {number}
         </span>
         <span className="w-6 shrink-0 text-center text-muted select-none">{signs[type]}</span>
-        <span className="min-w-0">
+        <span className="min-w-0" style={hangingIndent(text)}>
           {colored(highlighted?.[item.index] ?? [[text]], (piece) => (
             <Revealed text={piece} />
           ))}
@@ -71,6 +78,12 @@ export function CodeLines({ label, listings }: { label: string; listings: Listin
       </Virtualizer>
     </div>
   );
+}
+
+/** What wraps continues under its own line's code, and not at the margin. */
+function hangingIndent(text: string): CSSProperties {
+  const columns = Math.min(text.search(/[^ ]|$/), 12) + 2;
+  return { paddingLeft: `${columns}ch`, textIndent: `-${columns}ch` };
 }
 
 function layOut(listings: Listing[]) {

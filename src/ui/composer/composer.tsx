@@ -114,7 +114,7 @@ export function Composer({
         className="field-sizing-content max-h-[calc(var(--visible-height,100dvh)*0.28)] min-h-11 w-full resize-none px-3.5 pt-3 pb-2 outline-none"
         {...menu.aria}
       />
-      <div className="flex items-center gap-1 px-1 pb-1 md:px-2 md:pb-2">
+      <div className="flex items-center px-1.5 pb-1.5 md:gap-1 md:px-2 md:pb-2">
         <AttachButton draft={draft} />
         <div className="flex min-w-0 flex-1 scrollbar-none overflow-x-auto *:shrink-0 max-md:mask-r-from-[calc(100%-1rem)] max-md:pr-3">
           {children}

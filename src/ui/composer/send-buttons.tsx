@@ -50,7 +50,7 @@ export function SendButtons({ run, empty, busy, onSend }: Props): ReactNode {
         type="button"
         aria-label={label}
         title={`${label} (Enter)`}
-        className={`button accent ${run ? '' : 'icon'}`}
+        className={`button accent ${run ? '' : 'icon rounded-full max-md:border-4 max-md:bg-clip-padding'}`}
         disabled={empty || busy}
         onClick={() => onSend(false)}
       >

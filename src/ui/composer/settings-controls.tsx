@@ -2,6 +2,8 @@ import type { ReactNode } from 'react';
 import type { EngineInfo, Settings } from '../../protocol/engines.ts';
 import { Select } from '../controls/select.tsx';
 import { useEngineStatus } from '../state/engines.ts';
+import { isPhone } from '../state/media.ts';
+import { useStore } from '../state/use-store.ts';
 
 interface Props {
   engine: EngineInfo;
@@ -11,6 +13,7 @@ interface Props {
 
 export function SettingsControls({ engine, settings, onChange }: Props): ReactNode {
   const status = useEngineStatus(engine.engine);
+  const phone = useStore(isPhone);
   const models = status?.state === 'ready' ? status.models : [];
   const find = (name: string | null) => models.find(({ model }) => model === name);
   // The engine does not say which model is its default, so its first stands in.
@@ -37,7 +40,7 @@ export function SettingsControls({ engine, settings, onChange }: Props): ReactNo
         label="Model"
         value={settings.model}
         options={[
-          { value: null, label: 'Default model' },
+          { value: null, label: phone ? 'Model' : 'Default model' },
           ...offered(
             models.map(({ model }) => model),
             settings.model,
@@ -55,7 +58,7 @@ export function SettingsControls({ engine, settings, onChange }: Props): ReactNo
           label="Effort"
           value={settings.effort}
           options={[
-            { value: null, label: 'Default effort' },
+            { value: null, label: phone ? 'Effort' : 'Default effort' },
             ...efforts.map((value) => ({
               value,
               label: `${value.charAt(0).toUpperCase()}${value.slice(1)} effort`,

@@ -47,7 +47,8 @@ export function useFollow(
     if (!scroller.current) return;
     const { scrollTop, scrollHeight, clientHeight } = scroller.current;
     const below = scrollHeight - scrollTop - clientHeight;
-    if (scrollTop < latest.current.top && below > 1) set(false);
+    if (below <= 1) set(true);
+    else if (scrollTop < latest.current.top) set(false);
     else if (scrollTop > latest.current.top && below < NEAR_END) set(true);
     latest.current.top = scrollTop;
   }

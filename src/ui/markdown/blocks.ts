@@ -12,9 +12,9 @@ export const noBlocks: Blocks = { text: '', tokens: [], settled: { count: 0, len
 /** Reads only the tail of a text that has grown. Blocks that are final keep their identity. */
 export function lexBlocks(text: string, before: Blocks): Blocks {
   const kept = text.startsWith(before.text) ? before : noBlocks;
-  const tail = lex(text.slice(kept.settled.length));
+  const { tokens: tail, definesLinks } = lex(text.slice(kept.settled.length));
   // A link's definition changes blocks anywhere, so such a text is always read whole.
-  if (tail.some(({ type }) => type === 'def')) return { ...noBlocks, text, tokens: lex(text) };
+  if (definesLinks) return { ...noBlocks, text, tokens: lex(text).tokens };
 
   // The last block may yet join the one before it, as "2" does when it becomes "2. Then".
   const open = tail.filter(({ type }) => type !== 'space').slice(-2)[0];
@@ -28,11 +28,12 @@ export function lexBlocks(text: string, before: Blocks): Blocks {
   return { text, settled, tokens: [...kept.tokens.slice(0, kept.settled.count), ...tail] };
 }
 
-function lex(text: string): MarkedToken[] {
+function lex(text: string): { tokens: MarkedToken[]; definesLinks: boolean } {
   try {
-    return Lexer.lex(text) as MarkedToken[];
+    const list = Lexer.lex(text);
+    return { tokens: [...list] as MarkedToken[], definesLinks: Object.keys(list.links).length > 0 };
   } catch {
     // Thousands of nested quotes or lists overflow marked's stack. They are still text.
-    return [{ type: 'code', raw: text, text }];
+    return { tokens: [{ type: 'code', raw: text, text }], definesLinks: false };
   }
 }

@@ -38,7 +38,7 @@ export function SignInHelp({
     >
       <p className="col-span-2 text-muted">To use your subscription, run this in a terminal:</p>
       <div className="flex items-center justify-between rounded-lg bg-soft pl-2.5">
-        <code className="verbatim">{signIn.command}</code>
+        <code className="verbatim py-1">{signIn.command}</code>
         <CopyButton label="Copy command" text={() => signIn.command} />
       </div>
       <button

@@ -10,6 +10,7 @@ import { isPhone } from '../state/media.ts';
 import type { Panel } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
 import { useStore } from '../state/use-store.ts';
+import { Awaiting } from '../timeline/awaiting.ts';
 import { Dock } from './dock.tsx';
 import { SessionTimeline } from './session-timeline.tsx';
 
@@ -30,36 +31,39 @@ export function SessionScreen({
   const engine = useEngine(session?.engine);
   const covered = useStore(isPhone) && panel !== undefined;
   const cwd = session?.cwd ?? '';
+  const awaiting = useMemo(() => detail?.approvals.map(({ rowId }) => rowId) ?? [], [detail]);
   const place = useMemo(() => ({ timeline: { sessionId }, cwd }), [sessionId, cwd]);
 
   return (
     <Place value={place}>
-      <main inert={covered} className="flex min-w-0 flex-1 flex-col">
-        <ScreenHeader>
-          <div className="flex min-w-0 flex-1 gap-x-3 max-md:flex-col md:items-baseline md:pl-1">
-            <h1 className="truncate text-sm font-semibold">{session?.title || 'Session'}</h1>
-            {session && (
-              <p title={cwd} className="shrink-0 truncate text-xs text-muted md:max-w-1/2">
-                {baseName(cwd)} · {engine?.label}
-              </p>
-            )}
-          </div>
-        </ScreenHeader>
-        {error ? (
-          <Empty title="This session cannot be shown">
-            <p className="mb-3">{error.message}</p>
-            <Link href="/new" className="button text-ink">
-              New session
-            </Link>
-          </Empty>
-        ) : (
-          <>
-            <SessionTimeline view={view} session={session} outbox={detail?.outbox} />
-            <Dock sessionId={sessionId} view={view} session={session} detail={detail} />
-          </>
-        )}
-      </main>
-      {panel && <SidePanel panel={panel} view={view} />}
+      <Awaiting value={awaiting}>
+        <main inert={covered} className="flex min-w-0 flex-1 flex-col">
+          <ScreenHeader>
+            <div className="flex min-w-0 flex-1 gap-x-3 max-md:flex-col md:items-baseline md:pl-1">
+              <h1 className="truncate text-sm font-semibold">{session?.title || 'Session'}</h1>
+              {session && (
+                <p title={cwd} className="shrink-0 truncate text-xs text-muted md:max-w-1/2">
+                  {baseName(cwd)} · {engine?.label}
+                </p>
+              )}
+            </div>
+          </ScreenHeader>
+          {error ? (
+            <Empty title="This session cannot be shown">
+              <p className="mb-3">{error.message}</p>
+              <Link href="/new" className="button text-ink">
+                New session
+              </Link>
+            </Empty>
+          ) : (
+            <>
+              <SessionTimeline view={view} session={session} outbox={detail?.outbox} />
+              <Dock sessionId={sessionId} view={view} session={session} detail={detail} />
+            </>
+          )}
+        </main>
+        {panel && <SidePanel panel={panel} view={view} />}
+      </Awaiting>
     </Place>
   );
 }

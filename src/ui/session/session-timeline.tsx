@@ -12,7 +12,7 @@ import { isQueued } from './queue.tsx';
 
 const activities: Partial<Record<SessionStatus, string>> = {
   working: 'Working',
-  waiting: 'Waiting for you',
+
   stopping: 'Stopping',
 };
 

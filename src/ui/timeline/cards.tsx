@@ -3,6 +3,7 @@ import {
   CircleAlert,
   CircleCheck,
   CircleDot,
+  CirclePause,
   Eraser,
   Info,
   Shrink,
@@ -15,6 +16,7 @@ import { QuestionForm } from '../approvals/question-form.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { act } from '../state/daemon.ts';
 import { Place } from '../state/session-views.ts';
+import { Awaiting } from './awaiting.ts';
 import { RowText } from './row-text.tsx';
 
 const decisions = { once: 'Allowed once', always: 'Always allowed', no: 'Declined' };
@@ -44,7 +46,7 @@ export function DecisionNote({
   const verdict = kind === 'plan' && choice !== 'no' ? 'Accepted' : decisions[choice];
   return (
     <p className={`text-xs wrap-anywhere text-muted ${className}`}>
-      {by === 'rule' ? 'Allowed by a saved rule' : `${verdict} · ${by}`}
+      {by === 'rule' ? 'Allowed by a saved rule' : `${verdict}, from ${by}`}
       {reason && ` · “${reason}”`}
     </p>
   );
@@ -61,7 +63,16 @@ function Card({ title, children }: { title: string; children: ReactNode }): Reac
   );
 }
 
+function Waiting({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p className="flex min-h-control items-center gap-2 text-sm text-muted">
+      <CirclePause className="text-warn" /> {children}
+    </p>
+  );
+}
+
 export function Plan({ row }: { row: RowOf<'plan'> }): ReactNode {
+  if (use(Awaiting).includes(row.id)) return <Waiting>A plan waits for your review</Waiting>;
   return (
     <Card title="Plan">
       <div className="pb-3">
@@ -100,7 +111,8 @@ export function QuestionRow({ row }: { row: RowOf<'question'> }): ReactNode {
   const [operationId] = useState(() => crypto.randomUUID());
   const answer = (answers: Answers): void =>
     act('question.answer', { sessionId, rowId: row.id, operationId, answers });
-  const unanswered = row.status === 'running' ? 'Waiting for your answer' : 'Not answered';
+  if (row.blocking && row.status === 'running')
+    return <Waiting>A question waits for your answer</Waiting>;
 
   return (
     <Card title="Question">
@@ -116,7 +128,7 @@ export function QuestionRow({ row }: { row: RowOf<'question'> }): ReactNode {
                   ? secret
                     ? 'Answered in secret'
                     : row.answers[index]?.join(', ')
-                  : unanswered}
+                  : 'Not answered'}
               </dd>
             </div>
           ))}

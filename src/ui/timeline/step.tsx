@@ -1,5 +1,6 @@
 import {
   Bot,
+  CirclePause,
   FileText,
   Globe,
   Lightbulb,
@@ -18,6 +19,7 @@ import { route, sessionHref } from '../state/route.ts';
 import { Place } from '../state/session-views.ts';
 import { useStore } from '../state/use-store.ts';
 import { duration, firstLine } from '../wording.ts';
+import { Awaiting } from './awaiting.ts';
 import type { StepRow } from './items.ts';
 
 const toolIcons = { read: FileText, search: Search, web: Globe, other: Wrench };
@@ -64,6 +66,7 @@ export function describeStep(
 export function Step({ row }: { row: StepRow }): ReactNode {
   const { timeline, cwd } = use(Place);
   const { icon: Icon, verb, argument } = describeStep(row, cwd);
+  const awaiting = use(Awaiting).includes(row.id);
   const open = useStore(
     route,
     (here) =>
@@ -75,7 +78,9 @@ export function Step({ row }: { row: StepRow }): ReactNode {
       aria-current={open ? 'page' : undefined}
       className="line -mx-2 w-auto text-muted"
     >
-      {row.status === 'running' ? (
+      {awaiting ? (
+        <CirclePause className="text-warn" />
+      ) : row.status === 'running' ? (
         <LoaderCircle role="img" aria-label="Running" className="animate-spin" />
       ) : (
         <Icon />
@@ -108,9 +113,9 @@ export function LineCounts({ files }: { files: readonly FileChange[] }): ReactNo
   const total = (count: 'added' | 'removed'): number =>
     files.reduce((sum, file) => sum + file[count], 0);
   return (
-    <span className="shrink-0 text-xs tabular-nums">
-      <span className="text-good">+{total('added')}</span>{' '}
-      <span className="text-bad">−{total('removed')}</span>
+    <span className="flex shrink-0 gap-1 text-xs tabular-nums">
+      {total('added') > 0 && <span className="text-good">+{total('added')}</span>}
+      {total('removed') > 0 && <span className="text-bad">−{total('removed')}</span>}
     </span>
   );
 }
