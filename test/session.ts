@@ -40,7 +40,7 @@ export class TestSession {
     return this.rest();
   }
 
-  async rest() {
+  async rest(): Promise<SessionDetail> {
     await this.until(({ session }) => isAtRest(session));
     // What the view holds may be from before a restart.
     const detail = await this.call('session.detail');

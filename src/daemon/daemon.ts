@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { version } from '../../package.json' with { type: 'json' };
+import manifest from '../../package.json' with { type: 'json' };
 import { createEngines } from '../engines/engines.ts';
 import { loginEnvironment } from '../platform/login-environment.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
@@ -61,7 +61,7 @@ export async function startDaemon(home: string, askedPort?: number): Promise<Dae
     const fragment = new URLSearchParams({ ticket: signIn.newTicket(), ...(cwd && { cwd }) });
     return `http://127.0.0.1:${port}/#${fragment.toString()}`;
   }
-  const status = () => ({ pid: process.pid, version, port });
+  const status = () => ({ pid: process.pid, version: manifest.version, port });
   const quit = (): void => quitting.resolve();
   const router = new Router(handlers({ reinsHome, appdata, sessions, status, link, quit }));
   server.on('request', serveWeb(join(import.meta.dirname, 'ui'), signIn));

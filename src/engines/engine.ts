@@ -106,6 +106,8 @@ export type RunEvent =
   | { type: 'segment'; engineSessionId: string }
   /** The transcript may hold new proof. It is read before the next event. */
   | { type: 'recorded' }
+  /** The model is about to see the message. Its row belongs here, though its proof may be late. */
+  | { type: 'taken'; operationId: string }
   /** The proof of a slash command, which may leave no record of its own. */
   | { type: 'executed'; operationId: string }
   | { type: 'refused'; operationId: string; reason: string }

@@ -39,7 +39,7 @@ export const Model = z.object({
 export type Model = z.infer<typeof Model>;
 
 export const EngineStatus = z.discriminatedUnion('state', [
-  z.object({ state: z.literal('ready'), models: z.array(Model) }),
+  z.object({ state: z.literal('ready'), models: z.array(Model), defaultModel: z.string() }),
   z.object({ state: z.enum(['signed-out', 'missing', 'failed']), message: z.string() }),
 ]);
 export type EngineStatus = z.infer<typeof EngineStatus>;

@@ -99,6 +99,7 @@ export class Conversation {
    * closes the rows left open. Says whether work was cut short.
    */
   async reconcile(released: boolean): Promise<boolean> {
+    this.timelines.interrupt();
     const unrecorded = await this.#meaningOfAbsence(released);
     for (const entry of this.outbox.entries().filter(({ state }) => state === 'dispatched')) {
       const found = this.timelines.of().head(entry.operationId) ? 'recorded' : unrecorded;
@@ -106,7 +107,7 @@ export class Conversation {
       if (state === 'delivered') this.deliver(entry);
       else this.outbox.mark(entry.queueId, state, reason);
     }
-    const hadOpenRows = this.timelines.interruptRunning();
+    const hadOpenRows = this.timelines.close();
     return hadOpenRows || this.#follow()?.progress.unfinished === true;
   }
 

@@ -48,6 +48,8 @@ export class LiveRun implements RunListener {
   /** Waits for a reason to end, then for the engine to let go. */
   async finish(): Promise<{ ending: Ending; released: boolean }> {
     const ending = await this.#ending.promise;
+    this.#pacer.flush();
+    if (ending.cause !== 'quiet') this.#guard(() => this.#conversation.timelines.interrupt());
     const { released } = (await this.run?.close()) ?? { released: true };
     this.#pacer.flush();
     this.#closed = true;
@@ -130,6 +132,8 @@ export class LiveRun implements RunListener {
       case 'segment':
         conversation.readTranscript();
         return conversation.stores.records.bindSegment(conversation.record, event.engineSessionId);
+      case 'taken':
+        return conversation.timelines.of().reserve(event.operationId);
       case 'recorded':
         this.#pacer.flush();
         return conversation.readTranscript();

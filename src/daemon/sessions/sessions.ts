@@ -74,9 +74,15 @@ export class Sessions {
     return session.summary();
   }
 
-  configure({ sessionId, ...changes }: Params<'session.configure'>): Session {
+  async configure({ sessionId, ...changes }: Params<'session.configure'>): Promise<Session> {
     const session = this.get(sessionId);
-    if (changes.level) requireLevel(session.conversation.engine, changes.level);
+    const { engine, record } = session.conversation;
+    if (changes.level) requireLevel(engine, changes.level);
+    // Left to itself, an engine goes on with a conversation's last model, so the default is named.
+    if (changes.model === null && record.model !== null) {
+      const status = await engine.status();
+      changes.model = status.state === 'ready' ? status.defaultModel : record.model;
+    }
     session.configure(changes);
     return session.summary();
   }

@@ -13,8 +13,10 @@ export function revise(held: RowContent, report: RowContent): RowContent {
   const next = { ...report };
   if (held.decision) next.decision ??= held.decision;
   // To an engine, a call that was declined or cut short has simply failed.
-  if (next.status === 'failed' && next.decision?.choice === 'no') next.status = 'declined';
-  if (next.status === 'failed' && held.status === 'interrupted') next.status = 'interrupted';
+  if (next.status === 'failed' || next.status === 'declined') {
+    if (next.decision?.choice === 'no') next.status = 'declined';
+    else if (held.status === 'interrupted') next.status = 'interrupted';
+  }
   if (held.kind === 'question' && next.kind === 'question' && held.answers) {
     next.answers = held.answers;
   }

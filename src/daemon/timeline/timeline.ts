@@ -15,6 +15,8 @@ export class Timeline {
   readonly #store: RowStore;
   readonly #watchers = new Set<Watcher>();
   readonly #overlay = new Map<string, WholeRow>();
+  /** Positions kept for rows that are known to be coming. */
+  readonly #reserved = new Map<string, number>();
   #counters: Counters;
 
   constructor(store: RowStore) {
@@ -34,8 +36,9 @@ export class Timeline {
     return open ? split(open).head : this.#store.head(id);
   }
 
-  running(): RowContent[] {
-    return [...this.#overlay.values()].map(({ content }) => content);
+  /** Keeps the next position for a row. If that never comes, nothing has the position. */
+  reserve(id: string): void {
+    if (!this.head(id)) this.#reserved.set(id, this.#end());
   }
 
   /** Adds a row at the end, or revises the one with its id. */
@@ -67,6 +70,13 @@ export class Timeline {
     else this.#publish({ type: 'text', position, text });
   }
 
+  /** Ends the rows that are still running, and gives their ids. */
+  interrupt(): string[] {
+    const rows = [...this.#overlay.values()].map(({ content }) => content);
+    for (const row of rows) this.put({ ...row, status: 'interrupted' });
+    return rows.map(({ id }) => id);
+  }
+
   /** Stores the text that has streamed so far, which no engine would have after a crash. */
   checkpoint(): void {
     for (const row of this.#overlay.values()) {
@@ -85,7 +95,7 @@ export class Timeline {
     for (const watcher of this.#watchers) watcher(this.#snapshot(undefined));
   }
 
-  page(to = this.#store.end()): Page {
+  page(to = this.#end()): Page {
     const { rows, more } = this.#store.before(to);
     const { generation, epoch } = this.#counters;
     return {
@@ -126,6 +136,10 @@ export class Timeline {
     return { type: 'reset', revision, page, overlay: above };
   }
 
+  #end(): number {
+    return Math.max(this.#store.end(), ...this.#reserved.values().map((position) => position + 1));
+  }
+
   #whole(id: string): WholeRow | undefined {
     return this.#overlay.get(id) ?? this.#store.whole(id);
   }
@@ -140,11 +154,12 @@ export class Timeline {
     const settles = content.status !== 'running';
     const { generation, epoch, revision } = this.#counters;
     const counters = { generation, epoch: settles ? epoch + 1 : epoch, revision: revision + 1 };
-    const position = held?.position ?? this.#store.end();
+    const position = held?.position ?? this.#reserved.get(content.id) ?? this.#end();
     const whole = { content, position, revision: counters.revision };
     const row = this.#store.save(whole, counters);
     const shown = this.#overlay.get(content.id);
     this.#counters = counters;
+    this.#reserved.delete(content.id);
 
     if (!settles) {
       this.#overlay.set(content.id, whole);

@@ -9,6 +9,7 @@ export class Timelines {
   readonly #db: Database;
   readonly #sessionId: string;
   readonly #loaded = new Map<string, Timeline>();
+  readonly #interrupted: { timeline: Timeline; id: string }[] = [];
 
   constructor(db: Database, sessionId: string) {
     this.#db = db;
@@ -62,12 +63,20 @@ export class Timelines {
     }
   }
 
-  /** Settles every row that is still running, and says whether there was any. */
-  interruptRunning(): boolean {
-    const running = this.all().flatMap((timeline) =>
-      timeline.running().map((row) => ({ timeline, row })),
-    );
-    for (const { timeline, row } of running) timeline.put({ ...row, status: 'interrupted' });
-    return running.length > 0;
+  /**
+   * Call when a run is cut short, before the engine's last reports: it calls those rows failed or
+   * declined, and does not get to say so. It may still say that one was done.
+   */
+  interrupt(): void {
+    for (const timeline of this.all()) {
+      this.#interrupted.push(...timeline.interrupt().map((id) => ({ timeline, id })));
+    }
+  }
+
+  /** Once the engine has said its last: ends what still runs, and says if any row was cut short. */
+  close(): boolean {
+    this.interrupt();
+    const rows = this.#interrupted.splice(0).map(({ timeline, id }) => timeline.head(id));
+    return rows.some((row) => row?.status === 'interrupted');
   }
 }

@@ -58,8 +58,8 @@ export class ClaudeEngine implements Engine {
     'CLAUDE.md',
   ];
   readonly #context: EngineContext;
-  /** From the last host that was signed in. Asking afresh takes a process. */
-  #models: Model[] | undefined;
+  /** Kept until a run finds Claude signed out, since asking afresh takes a process. */
+  #ready: EngineStatus | undefined;
   #probe: Promise<EngineStatus> | undefined;
 
   constructor(context: EngineContext) {
@@ -75,14 +75,14 @@ export class ClaudeEngine implements Engine {
   }
 
   async status(): Promise<EngineStatus> {
-    if (this.#models) return { state: 'ready', models: this.#models };
+    if (this.#ready) return this.#ready;
     this.#probe ??= this.#ask().finally(() => (this.#probe = undefined));
     return this.#probe;
   }
 
   async useKey(key: string): Promise<void> {
     this.#context.key.write(key);
-    this.#models = undefined;
+    this.#ready = undefined;
   }
 
   open(spec: RunSpec, listener: RunListener): Run {
@@ -108,7 +108,10 @@ export class ClaudeEngine implements Engine {
       // The person's settings can hold their sign-in, but nothing in them should run for this.
       const quiet = { ...(options.settings as object), disableAllHooks: true };
       host = await this.#start({ ...options, settings: quiet, strictMcpConfig: true });
-      return { state: 'ready', models: await this.#signedIn(host) };
+      const models = await this.#signedIn(host);
+      const { effective } = await host.control('getSettings');
+      this.#ready = { state: 'ready', models, defaultModel: effective.model ?? 'default' };
+      return this.#ready;
     } catch (error) {
       return statusAfter(error);
     } finally {
@@ -125,14 +128,15 @@ export class ClaudeEngine implements Engine {
 
   async #signedIn(host: Host): Promise<Model[]> {
     const { account, models } = await host.ready;
-    this.#models = undefined;
-    if (hasNoCredentials(account)) throw signedOut(info);
-    this.#models = models.map(({ value, displayName, supportedEffortLevels = [] }) => ({
+    if (hasNoCredentials(account)) {
+      this.#ready = undefined;
+      throw signedOut(info);
+    }
+    return models.map(({ value, displayName, supportedEffortLevels = [] }) => ({
       model: value,
       label: displayName,
       efforts: supportedEffortLevels,
     }));
-    return this.#models;
   }
 }
 

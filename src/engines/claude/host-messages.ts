@@ -10,12 +10,13 @@ import type {
   SDKUserMessage,
 } from '@anthropic-ai/claude-agent-sdk/core';
 
-/** The last two work, but are missing from the SDK's types or declared otherwise. */
+/** Those declared here work, but are missing from the SDK's types or declared otherwise. */
 export interface Controls extends Pick<
   Query,
   'setPermissionMode' | 'setModel' | 'applyFlagSettings' | 'stopTask'
 > {
   interrupt(options: { cancelQueued: true }): Promise<unknown>;
+  getSettings(): Promise<{ effective: { model?: string } }>;
   getTaskOutput(taskId: string): Promise<{ output: string; truncated: boolean }>;
 }
 

@@ -75,7 +75,7 @@ function blockFact(
 
 function userFacts(line: Line, id: string): TranscriptFact[] {
   const blocks = blocksOf(line.message?.content);
-  if (line.isMeta || line.isCompactSummary) return [];
+  if (line.isMeta || line.isCompactSummary || line.noCommandRan) return [];
   if (blocks.some(({ type }) => type === 'tool_result')) return [];
   const text = textOf(blocks);
   const ids = [...new Set([...(line.mergedSendUuids ?? []), id])];
@@ -106,7 +106,7 @@ function inputFacts(ids: string[], text: string): TranscriptFact[] {
     case 'local-command-stdout':
     case 'local-command-stderr': {
       const said = inner('local-command-stdout') ?? inner('local-command-stderr');
-      const isNews = said && !/^\S*Compacted/.test(said);
+      const isNews = said && !/^\S*(Compacted|Set model to)/.test(said);
       return [
         ...(isNews ? [noticeFact(id, 'info', stripVTControlCharacters(said))] : []),
         turn('finished'),

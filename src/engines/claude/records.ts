@@ -76,6 +76,7 @@ export interface Line {
   isApiErrorMessage?: boolean;
   promptSource?: string;
   isMeta?: boolean;
+  noCommandRan?: boolean;
   isCompactSummary?: boolean;
   isSidechain?: boolean;
   mergedSendUuids?: string[];

@@ -8,6 +8,8 @@ import type { Block } from './records.ts';
 /** Claude announces that a task has ended a moment before the turn that it starts about it. */
 const FOLLOW_UP_MS = 1000;
 
+const BATCHED_WRITE_MS = 250;
+
 const PROBLEMS: Record<string, Problem['code']> = {
   authentication_failed: 'signed-out',
   oauth_org_not_allowed: 'signed-out',
@@ -111,15 +113,20 @@ export class Turns {
   #advance(operationId: string, state: string): void {
     const sent = this.#sent.get(operationId);
     if (!sent || state === 'queued') return;
-    if (state === 'started') return void ([sent.started, this.#unread] = [true, true]);
+    if (state === 'started') {
+      [sent.started, this.#unread] = [true, true];
+      return this.#emit({ type: 'taken', operationId });
+    }
     this.#emit({ type: 'recorded' });
     if (state === 'completed' && sent.isCommand) this.#emit({ type: 'executed', operationId });
     this.#sent.delete(operationId);
   }
 
-  /** Claude writes a message down before the model sees it. Its live echo proves nothing. */
+  /** A message that opens a turn is on disk by now, and one that joins it soon. Echoes prove nothing. */
   #readProof(): void {
-    if (this.#unread) this.#emit({ type: 'recorded' });
+    if (!this.#unread) return;
+    this.#emit({ type: 'recorded' });
+    setTimeout(() => this.#emit({ type: 'recorded' }), BATCHED_WRITE_MS);
     this.#unread = false;
     for (const sent of this.#sent.values()) sent.opens &&= !sent.started;
   }

@@ -4,7 +4,7 @@ import type { RunSpec } from '../engine.ts';
 import type { WorkspaceWrite } from './frames.ts';
 
 const ACCESS: Record<Level, { approvalPolicy: string; permissions: string }> = {
-  'read-only': { approvalPolicy: 'on-request', permissions: 'reins-read-only' },
+  'read-only': { approvalPolicy: 'on-request', permissions: ':read-only' },
   edit: { approvalPolicy: 'on-request', permissions: 'reins-edit' },
   auto: { approvalPolicy: 'on-request', permissions: ':danger-full-access' },
   'never-ask': { approvalPolicy: 'never', permissions: ':danger-full-access' },
@@ -18,24 +18,20 @@ export function accessAt(level: Level): object {
 
 /** What Reins lays over the person's own configuration, for one thread. No file is changed. */
 export function threadConfig(spec: RunSpec, reinsHome: string, own: WorkspaceWrite): object {
-  const hidden = sandboxCanHideFolders ? { [reinsHome]: 'deny' } : {};
   // A profile takes no notice of `[sandbox_workspace_write]`, so that is carried over.
-  const writable = {
+  const network = { enabled: own.network_access ?? false };
+  const filesystem = {
     ...Object.fromEntries((own.writable_roots ?? []).map((root) => [root, 'write'])),
     ...(own.exclude_slash_tmp && { ':slash_tmp': 'read' }),
     ...(own.exclude_tmpdir_env_var && { ':tmpdir': 'read' }),
+    // Once anything is hidden, even an approved command stays in the sandbox, and would be offline
+    // if the sandbox is. But a sandbox that is offline cannot reach the daemon to use its secret.
+    ...(network.enabled && sandboxCanHideFolders && { [reinsHome]: 'deny' }),
   };
   return {
     projects: { [spec.cwd]: { trust_level: spec.trusted ? 'trusted' : 'untrusted' } },
-    default_permissions: 'reins-read-only',
-    permissions: {
-      'reins-read-only': { extends: ':read-only', filesystem: hidden },
-      'reins-edit': {
-        extends: ':workspace',
-        filesystem: { ...writable, ...hidden },
-        network: { enabled: own.network_access ?? false },
-      },
-    },
+    default_permissions: ':read-only',
+    permissions: { 'reins-edit': { extends: ':workspace', filesystem, network } },
     // Otherwise a message that joins a turn cuts off the text being streamed, for good.
     'features.instant_interrupt': false,
     'tools.update_plan.enabled': true,

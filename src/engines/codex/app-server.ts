@@ -1,4 +1,4 @@
-import { version } from '../../../package.json' with { type: 'json' };
+import manifest from '../../../package.json' with { type: 'json' };
 import { spawnOwned, type OwnedProcess } from '../../platform/processes.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { within } from '../deadline.ts';
@@ -32,6 +32,7 @@ export class AppServer {
   #unclaimed: Frame[] = [];
   readonly #deathListeners = new Set<(error: Error) => void>();
   #lastId = 0;
+  #retired = false;
   #death: Error | undefined;
 
   constructor(binary: string, owner: string, env: NodeJS.ProcessEnv) {
@@ -59,10 +60,6 @@ export class AppServer {
     });
   }
 
-  get threadCount(): number {
-    return this.#threads.size;
-  }
-
   onDeath(listener: (error: Error) => void): () => void {
     if (this.#death) listener(this.#death);
     this.#deathListeners.add(listener);
@@ -71,7 +68,7 @@ export class AppServer {
 
   async initialize(): Promise<void> {
     await this.request('initialize', {
-      clientInfo: { name: 'reins', title: 'Reins', version },
+      clientInfo: { name: 'reins', title: 'Reins', version: manifest.version },
       capabilities: { experimentalApi: true },
     });
     this.#write({ method: 'initialized' });
@@ -101,6 +98,15 @@ export class AppServer {
 
   release(threadId: string): void {
     this.#threads.delete(threadId);
+    if (this.#retired && this.#threads.size === 0) void this.close();
+  }
+
+  /** Ends it as soon as no session is using it, and says whether that was now. */
+  async retire(): Promise<boolean> {
+    this.#retired = true;
+    if (this.#threads.size > 0) return false;
+    await this.close();
+    return true;
   }
 
   async close(): Promise<void> {

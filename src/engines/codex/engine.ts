@@ -57,13 +57,16 @@ export class CodexEngine implements Engine {
 
   async status(): Promise<EngineStatus> {
     try {
-      const { data } = await (await this.#signedIn()).request('model/list', {});
+      const server = await this.#signedIn();
+      const { data } = await server.request('model/list', {});
+      const { config: own } = await server.request('config/read', {});
+      const defaultModel = own.model ?? data.find(({ isDefault }) => isDefault)?.id ?? '';
       const models = data.map(({ id, displayName, supportedReasoningEfforts }) => ({
         model: id,
         label: displayName,
         efforts: supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
       }));
-      return { state: 'ready', models };
+      return { state: 'ready', models, defaultModel };
     } catch (error) {
       return statusAfter(error);
     }
@@ -91,10 +94,10 @@ export class CodexEngine implements Engine {
       config: threadConfig(spec, this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
       ...accessAt(spec.settings.level),
     };
-    const opened = await (spec.resume
+    const { thread, model } = await (spec.resume
       ? server.request('thread/resume', { ...params, threadId: spec.resume, excludeTurns: true })
       : server.request('thread/start', params));
-    return { server, opened };
+    return { server, threadId: thread.id, defaults: { model, effort: own.model_reasoning_effort } };
   }
 
   async #signedIn(): Promise<AppServer> {
@@ -102,7 +105,7 @@ export class CodexEngine implements Engine {
     const { account, requiresOpenaiAuth } = await server.request('account/read', {});
     if (account || !requiresOpenaiAuth) return server;
     // It reads its sign-in once, at its start, and would miss one made in a terminal since.
-    if (server.threadCount === 0) await server.close();
+    await server.retire();
     throw signedOut(info);
   }
 

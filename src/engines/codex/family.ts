@@ -1,4 +1,5 @@
 import type { Task } from '../../protocol/sessions.ts';
+import { within } from '../deadline.ts';
 import type { RunListener } from '../engine.ts';
 import { endFact } from '../facts.ts';
 import type { AppServer } from './app-server.ts';
@@ -6,6 +7,8 @@ import type { Frame, Item, Notification, Turn } from './frames.ts';
 import { statusOf, subagentId } from './items.ts';
 import { answerRequest } from './requests.ts';
 import { Thread } from './thread.ts';
+
+const REPLY_MS = 1000;
 
 interface Child {
   thread: Thread;
@@ -53,8 +56,8 @@ export class Family {
       const { processId } =
         thread.backgroundCommands().find((task) => task.taskId === taskId) ?? {};
       if (!processId) continue;
-      await this.#server.request('thread/backgroundTerminals/terminate', { threadId, processId });
       this.#listener.emit({ ...endFact(taskId, 'interrupted'), subagent: thread.subagent });
+      await this.#server.request('thread/backgroundTerminals/terminate', { threadId, processId });
     }
   }
 
@@ -72,10 +75,6 @@ export class Family {
     for (const { threadId } of this.#threads()) this.#server.release(threadId);
   }
 
-  get size(): number {
-    return this.#children.size + 1;
-  }
-
   async #unloadOne(thread: Thread): Promise<void> {
     await thread.idle();
     const { threadId } = thread;
@@ -83,20 +82,22 @@ export class Family {
     if (status === 'unsubscribed') await thread.closed.promise;
   }
 
-  /** An interrupt leaves commands and subagents running, and fails before `turn/started`. */
+  /** An interrupt alone leaves commands and subagents running. */
   async #halt(thread: Thread): Promise<void> {
     const { threadId, turnId } = thread;
+    thread.halting = thread.busy;
     const commands = [...thread.openItems].filter(([, item]) => item.type === 'commandExecution');
     // The turn may end by itself first, which is as good.
     if (turnId)
-      await Promise.allSettled([this.#server.request('turn/interrupt', { threadId, turnId })]);
+      await within(REPLY_MS, this.#server.request('turn/interrupt', { threadId, turnId }));
     for (const [id] of commands) {
       this.#listener.emit({ ...endFact(id, 'interrupted'), subagent: thread.subagent });
     }
     if (turnId || commands.length > 0) {
-      await Promise.allSettled([
+      await within(
+        REPLY_MS,
         this.#server.request('thread/backgroundTerminals/clean', { threadId }),
-      ]);
+      );
     }
   }
 
@@ -122,7 +123,7 @@ export class Family {
     if (method === 'thread/closed') thread.closed.resolve();
     if (method === 'serverRequest/resolved') this.#requests.get(params.requestId)?.abort();
     if (method === 'item/completed') this.#adopt(thread, params.item);
-    if (method === 'turn/started' && this.#ending) void this.#halt(thread);
+    if (method === 'turn/started' && (this.#ending || thread.halting)) void this.#halt(thread);
     if (method === 'turn/completed' && child) this.#finish(child, params.turn);
     if (!method.endsWith('elta')) this.#listener.emit({ type: 'changed' });
   }

@@ -154,7 +154,6 @@ export type Frame = (Notification & { id?: undefined }) | (ServerRequest & { id:
 export interface OpenedThread {
   thread: { id: string };
   model: string;
-  reasoningEffort: string | null;
 }
 
 export interface WorkspaceWrite {
@@ -169,11 +168,18 @@ export interface Requests {
   initialize: unknown;
   'account/read': { account: unknown; requiresOpenaiAuth: boolean };
   'account/login/start': unknown;
-  'config/read': { config: { sandbox_workspace_write?: WorkspaceWrite | null } };
+  'config/read': {
+    config: {
+      model?: string | null;
+      model_reasoning_effort?: string | null;
+      sandbox_workspace_write?: WorkspaceWrite | null;
+    };
+  };
   'model/list': {
     data: {
       id: string;
       displayName: string;
+      isDefault: boolean;
       supportedReasoningEfforts: { reasoningEffort: string }[];
     }[];
   };

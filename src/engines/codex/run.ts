@@ -7,16 +7,21 @@ import { endedBy } from '../failures.ts';
 import { accessAt } from './access.ts';
 import { Rejection, type AppServer } from './app-server.ts';
 import { Family } from './family.ts';
-import type { Item, Notification, OpenedThread, Turn, TurnError } from './frames.ts';
+import type { Item, Notification, Turn, TurnError } from './frames.ts';
 import { rowId } from './items.ts';
 
 const UNLOAD_MS = 5000;
 
-export type OpenThread = () => Promise<{ server: AppServer; opened: OpenedThread }>;
-
-interface Loaded {
+interface Opened {
   server: AppServer;
-  opened: OpenedThread;
+  threadId: string;
+  /** For what the session's settings leave open. */
+  defaults: { model: string; effort: string | null | undefined };
+}
+
+export type OpenThread = () => Promise<Opened>;
+
+interface Loaded extends Opened {
   family: Family;
   stopWatching(): void;
 }
@@ -96,17 +101,16 @@ export class CodexRun implements Run {
     // A thread that is still loading has been sent nothing.
     if (!this.#loaded) return { released: true };
     const { server, family } = this.#loaded;
-    if (server.threadCount > family.size) return { released: false };
-    await server.close();
-    return { released: true };
+    family.release();
+    return { released: await server.retire() };
   }
 
   async #load(openThread: OpenThread): Promise<void> {
-    const { server, opened } = await openThread();
-    const engineSessionId = opened.thread.id;
+    const opened = await openThread();
+    const { server, threadId: engineSessionId } = opened;
     const family = new Family(server, engineSessionId, this.#listener, (n) => this.#notified(n));
     const stopWatching = server.onDeath((error) => this.#listener.emit(endedBy(error)));
-    this.#loaded = { server, opened, family, stopWatching };
+    this.#loaded = { ...opened, family, stopWatching };
     this.#listener.emit({ type: 'segment', engineSessionId });
   }
 
@@ -117,7 +121,7 @@ export class CodexRun implements Run {
   }
 
   /** During a turn, `turn/start` joins it. Unlike `turn/steer`, it cannot miss the turn's end. */
-  async #startTurn({ server, family, opened }: Loaded, message: Outgoing): Promise<void> {
+  async #startTurn({ server, family, defaults }: Loaded, message: Outgoing): Promise<void> {
     const { operationId, images } = message;
     const text = message.text.replace(/^\s*\/plan\s+(?=\S)/, '');
     const { level, model, effort } = this.#settings;
@@ -139,8 +143,8 @@ export class CodexRun implements Run {
       collaborationMode: {
         mode: this.#planning ? 'plan' : 'default',
         settings: {
-          model: model ?? opened.model,
-          reasoning_effort: effort ?? opened.reasoningEffort,
+          model: model ?? defaults.model,
+          reasoning_effort: effort ?? defaults.effort,
         },
       },
     });

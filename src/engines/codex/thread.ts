@@ -10,6 +10,8 @@ export class Thread {
   /** The row that stands for it in its parent, if it is a subagent. */
   readonly subagent: string | undefined;
   turnId: string | undefined;
+  /** It is to be interrupted as soon as its turn has started, which is the earliest that works. */
+  halting = false;
   /** Items that have started and not completed, by row id. A command can outlast its turn. */
   readonly openItems = new Map<string, Item>();
   readonly closed = Promise.withResolvers<void>();
@@ -56,6 +58,7 @@ export class Thread {
       case 'turn/completed': {
         const { id, error } = params.turn;
         this.#work?.resolve();
+        this.halting = false;
         [this.turnId, this.#work] = [undefined, undefined];
         return [...this.#cutOffText(), ...failureOf(id, error)];
       }
