@@ -102,16 +102,12 @@ export const test = base.extend<{ browser: Browser | undefined; app: App }>({
     if (!browser) return skip(NO_CHROMIUM);
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     const errors: string[] = [];
-    page.setDefaultTimeout(Number(process.env.T ?? 30_000));
+    page.setDefaultTimeout(30_000);
     page.on('pageerror', (error) => errors.push(error.message));
     page.on('console', (line) => {
       if (line.text().includes('Content Security Policy')) errors.push(line.text());
     });
     await use(new App(page, world));
-    if (process.env.T)
-      await page.screenshot({
-        path: `/tmp/ui/t-${expect.getState().currentTestName?.replace(/\W+/g, '-').slice(0, 30)}.png`,
-      });
     await page.close();
     expect(errors).toEqual([]);
   },

@@ -86,10 +86,7 @@ test('several approvals wait side by side, and losing the race for one is told',
     world.model.script(`Make ${name}`, [run(`touch ${name}`, { escalate: true })]),
   );
   await app.send(
-    world.model.script(
-      'Go',
-      tasks.map((task) => subagent(task, { background: true })),
-    ),
+    world.model.script('Go', ...tasks.map((task) => [subagent(task, { background: true })])),
   );
   await app.page.getByRole('list', { name: 'Also waiting' }).waitFor();
   await app.approval.getByText('Asked by').waitFor();

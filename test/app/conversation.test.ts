@@ -134,3 +134,17 @@ test('a background command shows its output as it grows, and can be stopped', as
   await app.answered('Watching.');
   expect(await tasks.count()).toBe(0);
 });
+
+test('a refused message says why, and can be sent again', async ({ app, world }) => {
+  const hook = world.write('hook.cjs', 'console.error("Not on Fridays"); process.exit(2);');
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: `node "${hook}"` }] }] };
+  world.write('settings.json', JSON.stringify({ hooks }), { root: world.env.CLAUDE_CONFIG_DIR });
+  await app.openSession({ engine: 'claude' });
+  await app.send('Deploy');
+  await app.row('user').getByText('Not on Fridays').waitFor();
+
+  world.write('hook.cjs', '');
+  await app.row('user').getByRole('button', { name: 'Resend' }).click();
+  await app.answered('echo: Deploy');
+  expect(await app.row('user').allInnerTexts()).toEqual(['Deploy']);
+});

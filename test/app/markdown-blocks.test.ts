@@ -3,8 +3,23 @@ import { expect, test } from 'vitest';
 import { lexBlocks, noBlocks } from '../../src/ui/markdown/blocks.ts';
 
 const fragment = fc.constantFrom(
-  ...['text', '\n', '\n\n', '\r\n', '# ', '- ', '1. ', '> ', '  ', '```', '---', '**', '<div>'],
-  ...['| a | b |\n', '|---|---|\n', '[a]', '[a]: /b\n'],
+  'text',
+  '\n',
+  '\n\n',
+  '\r\n',
+  '# ',
+  '- ',
+  '1. ',
+  '> ',
+  '  ',
+  '```',
+  '---',
+  '**',
+  '<div>',
+  '| a | b |\n',
+  '|---|---|\n',
+  '[a]',
+  '[a]: /b\n',
 );
 
 test('a text read piece by piece has the blocks of the same text read whole', async () => {

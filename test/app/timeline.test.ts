@@ -29,6 +29,18 @@ test('hostile Markdown is shown as text, and nothing loads', async ({ app, world
   expect(requested.filter((url) => url.includes('stolen'))).toEqual([]);
 });
 
+test('the timeline follows a stream, and its rows take the pointer meanwhile', async ({
+  app,
+  world,
+}) => {
+  await app.openSession();
+  await app.send(world.model.script('Go on', [say(paragraphs('Line', 3000), { gapMs: 5 })]));
+  await app.timeline.getByText('Line 30:').waitFor();
+  await app.inView(app.row('assistant').locator('p').last());
+  await app.page.keyboard.press('Escape');
+  await app.page.getByRole('button', { name: 'Continue' }).waitFor();
+});
+
 test('the row being read stays still while text streams in and older rows load', async ({
   app,
   world,
@@ -79,7 +91,7 @@ test('finished steps fold, and a long output opens whole', async ({ app, world }
   await app.answered('Worked.');
   expect(await app.row('command').count()).toBe(0);
 
-  await app.timeline.getByRole('button', { name: '4 steps' }).click();
+  await app.timeline.getByRole('button', { name: '4 commands' }).click();
   await app.row('command').getByRole('link', { name: 'seq' }).click();
   const output = app.panel.getByRole('region', { name: 'Output' });
   await expect
@@ -89,4 +101,14 @@ test('finished steps fold, and a long output opens whole', async ({ app, world }
     })
     .toMatch(/19999\n20000\s*$/);
   expect((await output.innerText()).length).toBeLessThan(20_000);
+});
+
+test('a text that its head cuts short can be shown whole', async ({ app, world }) => {
+  const session = await app.openSession();
+  await session.turn(
+    world.model.script('Talk', [say(paragraphs('Part', 400), { pieceLength: 5000 })]),
+  );
+  await app.page.reload();
+  await app.row('assistant').getByRole('button', { name: 'more characters' }).click();
+  await app.row('assistant').getByText('Part 400:').waitFor();
 });

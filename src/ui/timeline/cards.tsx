@@ -4,10 +4,10 @@ import {
   CircleCheck,
   CircleDot,
   CirclePause,
+  CircleStop,
   Eraser,
   Info,
   Shrink,
-  Square,
   Unplug,
 } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
@@ -28,7 +28,7 @@ const checks = {
 const noticeIcons = {
   info: Info,
   error: CircleAlert,
-  stopped: Square,
+  stopped: CircleStop,
   interrupted: Unplug,
   compacted: Shrink,
   cleared: Eraser,

@@ -5,6 +5,8 @@ import type { StepRow } from './items.ts';
 import { RowView } from './row-view.tsx';
 import { LineCounts } from './step.tsx';
 
+const nouns = { command: 'command', tool: 'tool call', edit: 'edit' };
+
 export function Fold({
   rows,
   open,
@@ -14,18 +16,14 @@ export function Fold({
   open: boolean;
   onToggle: () => void;
 }): ReactNode {
-  const steps = rows.filter(({ kind }) => kind !== 'reasoning');
-  const failed = steps.filter(({ status }) => status === 'failed').length;
-  const files = steps.flatMap((row) =>
+  const failed = rows.filter(({ status }) => status === 'failed').length;
+  const files = rows.flatMap((row) =>
     row.kind === 'edit' && row.status === 'done' ? row.files : [],
   );
-  const commands = steps.filter(({ kind }) => kind === 'command').length;
-  const tools = steps.filter(({ kind }) => kind === 'tool').length;
-  const summary = [
-    commands > 0 && counted(commands, 'command'),
-    tools > 0 && counted(tools, 'tool call'),
-    files.length > 0 && `${counted(new Set(files.map(({ path }) => path)).size, 'file')} changed`,
-  ];
+  const summary = Object.entries(nouns).flatMap(([kind, noun]) => {
+    const count = rows.filter((row) => row.kind === kind).length;
+    return count > 0 ? counted(count, noun) : [];
+  });
 
   return (
     <>
@@ -37,8 +35,7 @@ export function Fold({
           className="line -mx-2 w-[calc(100%+1rem)] text-muted"
         >
           {open ? <ChevronDown /> : <ChevronRight />}
-          <span className="shrink-0 font-medium">{counted(steps.length, 'step')}</span>
-          <span className="truncate">{summary.filter(Boolean).join(', ')}</span>
+          <span className="truncate font-medium">{summary.join(', ')}</span>
           {files.length > 0 && <LineCounts files={files} />}
           {failed > 0 && <span className="shrink-0 text-xs text-bad">{failed} failed</span>}
         </button>

@@ -128,6 +128,7 @@ function Rows({
           {children}
         </div>
       </div>
+      <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-page" />
       {!following && (
         <button
           type="button"
