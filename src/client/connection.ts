@@ -6,6 +6,7 @@ import {
   type Event,
   type RequestId,
 } from '../protocol/frames.ts';
+import { limits } from '../protocol/limits.ts';
 import type { Method, Params, Result } from '../protocol/methods.ts';
 import { Store } from './store.ts';
 
@@ -58,6 +59,12 @@ export class Connection {
       if (status.state === 'closed') return reject(status.error);
       const id = crypto.randomUUID();
       const frame = JSON.stringify({ jsonrpc: '2.0', id, method, params });
+      // The daemon would hang up on it, and it would go out again on every new link.
+      if (isTooLarge(frame)) {
+        return reject(
+          new ReinsError('too-large', `A request can hold ${limits.frameBytes} bytes at most.`),
+        );
+      }
       const pending = { frame, resolve, reject };
       this.#pending.set(id, pending);
       this.#transmit(pending);
@@ -152,6 +159,11 @@ export class Connection {
       pending.reject(new ReinsError(frame.error.data.code, frame.error.message));
     else pending.resolve(frame.result as never);
   }
+}
+
+function isTooLarge(frame: string): boolean {
+  // No UTF-16 unit takes more than three bytes, which spares measuring nearly every frame.
+  return frame.length * 3 > limits.frameBytes && new Blob([frame]).size > limits.frameBytes;
 }
 
 /** Dials the daemon at `origin` directly, with the WebSocket that browsers and Node both have. */

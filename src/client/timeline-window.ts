@@ -67,9 +67,12 @@ function rowAfter(window: TimelineWindow, step: Step, revision: number): Row | u
 }
 
 function merge(window: TimelineWindow, incoming: readonly Row[]): TimelineWindow {
-  const shown = incoming.filter((row) => row.position >= window.from);
-  const above = incoming.filter((row) => row.position < window.from);
-  return { ...window, rows: latest(window.rows, shown), above: latest(window.above, above) };
+  // A row can arrive late, at a position kept for it. No page would bring one before the first.
+  const positions = window.hasOlder ? [] : incoming.map((row) => row.position);
+  const from = Math.min(window.from, ...positions);
+  const shown = incoming.filter((row) => row.position >= from);
+  const above = incoming.filter((row) => row.position < from);
+  return { ...window, from, rows: latest(window.rows, shown), above: latest(window.above, above) };
 }
 
 /** Both lists as one, by position, with the later revision of each row. */

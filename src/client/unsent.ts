@@ -1,4 +1,4 @@
-import { asReinsError, type ReinsError } from '../protocol/errors.ts';
+import { asReinsError, ReinsError } from '../protocol/errors.ts';
 import type { Message, Receipt } from '../protocol/messages.ts';
 import type { Connection } from './connection.ts';
 import { Store } from './store.ts';
@@ -26,6 +26,7 @@ export class Unsent {
   readonly #connection: Connection;
   readonly #storage: UnsentStorage;
   readonly #lastInSession = new Map<string, Promise<Outcome>>();
+  readonly #discarded = new WeakSet<UnsentMessage>();
 
   constructor(connection: Connection, storage: UnsentStorage) {
     this.#connection = connection;
@@ -49,7 +50,14 @@ export class Unsent {
     return this.#line(unsent, Promise.allSettled([this.#storage.put(unsent)]));
   }
 
-  async discard(operationId: string): Promise<void> {
+  /** A message that waits behind another is not sent. One in flight may arrive all the same. */
+  discard(operationId: string): Promise<void> {
+    const unsent = this.messages.get().find(({ message }) => message.operationId === operationId);
+    if (unsent) this.#discarded.add(unsent);
+    return this.#forget(operationId);
+  }
+
+  async #forget(operationId: string): Promise<void> {
     this.messages.set(this.#without(operationId));
     await this.#storage.remove(operationId);
   }
@@ -64,9 +72,12 @@ export class Unsent {
 
   /** A copy that cannot be updated or removed is harmless: the same operation runs once. */
   async #transmit(unsent: UnsentMessage): Promise<Outcome> {
+    if (this.#discarded.has(unsent)) {
+      return { error: new ReinsError('conflict', 'The message was discarded before it was sent.') };
+    }
     try {
       const receipt = await this.#connection.call('message.send', unsent.message);
-      await Promise.allSettled([this.discard(receipt.operationId)]);
+      await Promise.allSettled([this.#forget(receipt.operationId)]);
       return { receipt };
     } catch (cause) {
       const error = asReinsError(cause);
