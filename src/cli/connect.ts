@@ -7,7 +7,7 @@ import { Connection, dialSocket, type Dial, type Link } from '../client/connecti
 import { readAddress, reinsHome } from '../daemon/home.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
-import { ReinsError, type ErrorCode } from '../protocol/errors.ts';
+import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
 
 const PATIENCE_MS = 30_000;
 const ANSWER_MS = 5000;
@@ -32,11 +32,14 @@ export function disconnect(): void {
 export async function reach(home: string, on: Parameters<Dial>[0]): Promise<Link | undefined> {
   const address = readAddress(home);
   if (!address) return undefined;
-  const dialled = dialSocket(`http://127.0.0.1:${address.port}`, address.secret)(on);
-  return Promise.race([
-    dialled.catch(() => undefined),
-    sleep(ANSWER_MS, undefined, { ref: false }),
-  ]);
+  const dialled = dialSocket(
+    `http://127.0.0.1:${address.port}`,
+    address.secret,
+  )(on).catch(() => undefined);
+  const link = await Promise.race([dialled, sleep(ANSWER_MS, undefined, { ref: false })]);
+  // One that opens too late would keep this command from ever ending.
+  if (!link) void dialled.then((late) => late?.close());
+  return link;
 }
 
 function dialLocal(home: string): Dial {
@@ -56,7 +59,8 @@ function dialLocal(home: string): Dial {
 }
 
 async function startInBackground(home: string): Promise<boolean> {
-  const log = openLog(home);
+  prepareHome(home);
+  const log = openSync(join(home, 'daemon.log'), 'a', 0o600);
   const child = spawn(process.execPath, [process.argv[1] ?? '', 'serve'], {
     cwd: homedir(),
     env: { ...withoutMark(process.env), REINS_HOME: home },
@@ -76,11 +80,14 @@ async function startInBackground(home: string): Promise<boolean> {
   return report.started;
 }
 
-function openLog(home: string): number {
+export function prepareHome(home: string): void {
   try {
     makePrivateFolder(home);
-    return openSync(join(home, 'daemon.log'), 'a', 0o600);
   } catch (error) {
-    throw new ReinsError('storage', `Reins cannot use ${home} as its home: ${String(error)}`);
+    const advice = 'Set REINS_HOME to a folder of your own.';
+    throw new ReinsError(
+      'storage',
+      `Reins cannot use ${home} as its home: ${messageOf(error)}. ${advice}`,
+    );
   }
 }

@@ -20,7 +20,7 @@ export function describeRow(row: Row): string {
   const note = outcome.length > 0 ? dim(` (${plain(outcome.join(', '))})`) : '';
   const style = { user: bold, reasoning: dim, notice: dim }[row.kind as string] ?? String;
   const details = rest.filter((part) => !!part).map((part = '') => dim(indented(part)));
-  return [`${row.kind === 'user' ? '\n' : ''}${style(line ?? '')}${note}`, ...details].join('\n');
+  return [`${style(line ?? '')}${note}`, ...details].join('\n');
 }
 
 /** Everything, with nothing hidden: this is what the person decides on. */

@@ -11,24 +11,33 @@ export function pick<T>(
   typed: string,
   what: string,
 ): T {
-  const [match, rival] = items.filter((item) => typed && idOf(item).startsWith(typed));
-  if (!match) throw new ReinsError('not-found', `There is no ${what} ${typed}.`);
-  if (rival) throw new ReinsError('conflict', `More than one ${what} starts with ${typed}.`);
+  const start = tidyId(typed);
+  if (!start) throw new ReinsError('invalid-params', `The id of the ${what} is empty.`);
+  const [match, rival] = items.filter((item) => tidyId(idOf(item)).startsWith(start));
+  if (!match) throw new ReinsError('not-found', `There is no ${what} ${start}.`);
+  if (rival) throw new ReinsError('conflict', `More than one ${what} starts with ${start}.`);
   return match;
 }
 
 export async function sessionIdOf(typed: string): Promise<string> {
-  if (isWholeId(typed)) return typed;
+  const whole = wholeId(typed);
+  if (whole) return whole;
   const { sessions } = await daemon().call('session.list', {});
   return pick(sessions, (session) => session.sessionId, typed, 'session').sessionId;
 }
 
-export function isWholeId(typed: string): boolean {
-  return UUID.test(typed);
+/** `uuidgen` prints capitals on macOS, and an id read from a file may end in a carriage return. */
+function tidyId(typed: string): string {
+  return typed.trim().toLowerCase();
+}
+
+export function wholeId(typed: string): string | undefined {
+  return UUID.exec(tidyId(typed))?.[0];
 }
 
 export function parseOperationId(typed: string): string {
-  if (isWholeId(typed)) return typed.toLowerCase();
+  const whole = wholeId(typed);
+  if (whole) return whole;
   throw new InvalidArgumentError('It must be a UUID.');
 }
 

@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json' with { type: 'json' };
-import { ReinsError } from '../protocol/errors.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
 import { addMessageCommands } from './commands/messages.ts';
@@ -8,18 +7,25 @@ import { addQueueCommands } from './commands/queue.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { disconnect } from './connect.ts';
 import { output } from './output.ts';
+import { parseKeepingText } from './text.ts';
+import { usageError } from './usage.ts';
 
 const program = new Command('reins')
   .description('Run Codex and Claude Code sessions in your projects.')
-  .version(version)
+  .usage('[folder]\n       reins <command> [options]')
+  // With a `-V`, the message "-Verbose" would print the version and pass for sent.
+  .version(version, '--version', 'print the version')
+  .helpOption('-h, --help', 'print this help')
   .option('--json', 'print one JSON value per line')
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: () => undefined })
+  // Mistakes are reported below, in the same form as every other failure.
+  .configureOutput({ writeErr: () => undefined })
   .exitOverride()
   .addHelpText(
     'after',
     `
-A command starts the daemon if none is running. The start of an id will do for the whole.
+A command starts the daemon if none is running.
+The start of an id will do for the whole.
 
 Example:
   id=$(reins new --engine codex --cwd .)
@@ -32,17 +38,13 @@ addMessageCommands(program);
 addQueueCommands(program);
 addApprovalCommands(program);
 addDaemonCommands(program);
+program.commandsGroup('Help:').helpCommand('help [command]', "print a command's options");
 
 try {
-  await program.parseAsync();
+  await parseKeepingText(program, process.argv.slice(2));
 } catch (error) {
   if (!(error instanceof CommanderError)) output.fail(error);
-  else if (error.exitCode !== 0) {
-    const message = error.code === 'commander.help' ? 'Name a command.' : error.message;
-    output.fail(
-      new ReinsError('invalid-params', `${message.replace(/^error: /, '')} (see --help)`),
-    );
-  }
+  else if (error.exitCode !== 0) output.fail(usageError(program, error));
 } finally {
   disconnect();
 }

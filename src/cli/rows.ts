@@ -4,7 +4,7 @@ import type { Row } from '../protocol/rows.ts';
 import type { TimelineRef } from '../protocol/timeline.ts';
 import { daemon } from './connect.ts';
 import { describeRow } from './describe.ts';
-import { output } from './output.ts';
+import { output, plain } from './output.ts';
 import { watching } from './watch.ts';
 
 export interface RowOptions {
@@ -14,58 +14,82 @@ export interface RowOptions {
   follow?: boolean;
 }
 
+const isSettled = (row: Row): boolean => row.status !== 'running';
+const isSaid = (row?: Row): boolean => row?.kind === 'assistant' || row?.kind === 'notice';
+
 export async function printRows(ref: TimelineRef, options: RowOptions): Promise<void> {
+  let isFirst = true;
   async function print(rows: readonly Row[]): Promise<void> {
     for (const head of rows) {
-      // A message or a command that is cut short would pass for the whole.
-      const isCut = head.body?.text !== undefined || head.body?.command !== undefined;
-      const row = options.full || isCut ? await wholeRow(daemon(), ref, head) : head;
-      output.print(row, output.json ? undefined : describeRow(row));
+      const row = await (options.full ? wholeRow(daemon(), ref, head) : uncut(ref, head));
+      const gap = row.kind === 'user' && !isFirst ? '\n' : '';
+      output.print(row, output.json ? undefined : gap + describeRow(row));
+      isFirst = false;
     }
   }
 
-  const rows = await newestRows(ref, options.all ? Infinity : options.last);
-  if (!options.follow) return print(rows.shown);
+  const count = options.all ? Infinity : options.last;
+  const { rows, from, hasOlder } = await readBack(ref, (_, held) => held >= count);
+  const shown = rows.slice(Math.max(0, rows.length - count));
+  if (!options.follow) {
+    if (rows.length === 0) output.note('This session has no rows yet.');
+    else if (hasOlder || shown.length < rows.length) output.note('For earlier rows, add --all.');
+    return print(shown);
+  }
 
   // Each row is printed once, when it has settled.
-  const settled = (row: Row): boolean => row.status !== 'running';
-  const printed = new Set(rows.shown.filter(settled).map(({ id }) => id));
-  await print(rows.shown.filter(settled));
+  const past = new Set(rows.filter(isSettled).map(({ id }) => id));
+  const start = hasOlder ? from : -Infinity;
+  await print(shown.filter(isSettled));
   await watching(ref, async (view) => {
     for (;;) {
       const news = await until(view.window, (window) => {
         if (!window) return undefined;
         // After a reset, the rows in between come first.
-        if (window.hasOlder && window.from > rows.from) return 'gap';
+        if (window.hasOlder && window.from > start) return 'gap';
         const fresh = window.rows.filter(
-          (row) => row.position >= rows.from && settled(row) && !printed.has(row.id),
+          (row) => row.position >= start && isSettled(row) && !past.has(row.id),
         );
         return fresh.length > 0 && fresh;
       });
       if (news === 'gap') await view.loadOlder();
-      else await print(news.filter(({ id }) => printed.add(id)));
+      else await print(news.filter(({ id }) => past.add(id)));
     }
   });
 }
 
-async function newestRows(
+/** Prints the last thing said about a message, before any later message got a turn of its own. */
+export async function printAnswer(ref: TimelineRef, operationId: string): Promise<void> {
+  const isAsked = ({ id }: Row): boolean => id === operationId;
+  const { rows } = await readBack(ref, (page) => page.some(isAsked));
+  const since = rows.slice(rows.findIndex(isAsked) + 1);
+  const end = since.findIndex((row, index) => row.kind === 'user' && isSaid(since[index - 1]));
+  const head = since.slice(0, end < 0 ? undefined : end).findLast(isSaid);
+  const answer = head && (await uncut(ref, head));
+  if (answer && 'text' in answer) console.log(plain(answer.text));
+}
+
+/** A message or a command that is cut short would pass for the whole. */
+async function uncut(ref: TimelineRef, head: Row): Promise<Row> {
+  const { text, command, ...bulk } = head.body ?? {};
+  if (!text && !command) return head;
+  const row = await wholeRow(daemon(), ref, { ...head, body: text ? { text } : { command } });
+  return Object.keys(bulk).length > 0 ? { ...row, body: bulk } : row;
+}
+
+/** Reads pages from the newest back, until there are enough or no more. */
+async function readBack(
   ref: TimelineRef,
-  count: number,
-): Promise<{ shown: Row[]; from: number }> {
-  const newest = await daemon().call('timeline.page', ref);
-  const pages = [newest];
-  for (let [page, held] = [newest, newest.rows.length]; page.hasOlder && held < count;) {
+  isEnough: (page: Row[], held: number) => boolean,
+): Promise<{ rows: Row[]; from: number; hasOlder: boolean }> {
+  let page = await daemon().call('timeline.page', ref);
+  const { generation } = page;
+  const pages = [page.rows];
+  for (let held = page.rows.length; page.hasOlder && !isEnough(page.rows, held);) {
     page = await daemon().call('timeline.page', { ...ref, before: page.from });
-    if (page.generation !== newest.generation) return newestRows(ref, count);
-    pages.push(page);
+    if (page.generation !== generation) return readBack(ref, isEnough);
+    pages.push(page.rows);
     held += page.rows.length;
   }
-  const shown =
-    count === 0
-      ? []
-      : pages
-          .toReversed()
-          .flatMap((page) => page.rows)
-          .slice(-count);
-  return { shown, from: shown[0]?.position ?? newest.to };
+  return { rows: pages.toReversed().flat(), from: page.from, hasOlder: page.hasOlder };
 }

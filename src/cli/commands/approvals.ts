@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { Answer } from '../../protocol/approvals.ts';
 import { daemon } from '../connect.ts';
 import { describeApproval } from '../describe.ts';
-import { isWholeId, pick, sessionIdOf } from '../ids.ts';
+import { pick, sessionIdOf, wholeId } from '../ids.ts';
 import { output, shortId } from '../output.ts';
 
 export function addApprovalCommands(program: Command): void {
@@ -14,7 +14,7 @@ export function addApprovalCommands(program: Command): void {
     .description('list the approvals, questions and plans that wait for you')
     .argument('[session]', 'only this session')
     .action(async (typed?: string) => {
-      const sessionId = typed && (await sessionIdOf(typed));
+      const sessionId = typed === undefined ? undefined : await sessionIdOf(typed);
       const { approvals } = await daemon().call('approval.list', { sessionId });
       if (approvals.length === 0) output.note('Nothing is waiting for you.');
       for (const approval of approvals) output.print(approval, describeApproval(approval));
@@ -74,9 +74,10 @@ export function addApprovalCommands(program: Command): void {
 async function answer(typed: string, given: Answer, done: string): Promise<void> {
   const { approvals } = await daemon().call('approval.list', {});
   // Of one that is no longer open, the daemon can say what became of it.
-  const isClosed = isWholeId(typed) && !approvals.some(({ approvalId }) => approvalId === typed);
+  const whole = wholeId(typed);
+  const isClosed = whole && !approvals.some(({ approvalId }) => approvalId === whole);
   const { approvalId, digest } = isClosed
-    ? { approvalId: typed, digest: '' }
+    ? { approvalId: whole, digest: '' }
     : pick(approvals, (approval) => approval.approvalId, typed, 'open approval');
   await daemon().call('approval.answer', { approvalId, digest, ...given });
   output.print({ approvalId, choice: given.choice }, done);

@@ -5,9 +5,11 @@ import { until } from '../../client/store.ts';
 import { readAddress, reinsHome } from '../../daemon/home.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { Method } from '../../protocol/methods.ts';
-import { daemon, reach, type StartReport } from '../connect.ts';
+import { daemon, prepareHome, reach, type StartReport } from '../connect.ts';
 import { wholeNumber } from '../ids.ts';
 import { output } from '../output.ts';
+import { textOf } from '../text.ts';
+import { noSuchCommand } from '../usage.ts';
 
 export function addDaemonCommands(program: Command): void {
   program
@@ -38,21 +40,17 @@ export function addDaemonCommands(program: Command): void {
   program
     .command('call')
     .description('call any method of the protocol, and print its result')
-    .argument('<method>', 'such as session.list')
-    .argument('[json]', 'its parameters', '{}')
+    .argument('<method>', 'such as session.list; docs/protocol.md lists them')
+    .argument('[json]', 'its parameters, or - to read them from standard input', '{}')
     .action(async (method: Method, json: string) => {
-      const result = await daemon().call(method, parseParams(json));
+      const params = parseParams(await textOf(json));
+      const result = await daemon().call(method, params);
       output.print(result, JSON.stringify(result, null, 2));
     });
 }
 
 async function openApp(folder?: string): Promise<void> {
-  if (folder !== undefined && !existsSync(folder)) {
-    throw new ReinsError(
-      'not-found',
-      `"${folder}" is neither a command nor a folder (see --help).`,
-    );
-  }
+  if (folder !== undefined && !existsSync(folder)) throw noSuchCommand(folder);
   const { openAppWindow } = await import('../../platform/app-window.ts');
   const link = () => daemon().call('daemon.link', { cwd: folder && resolve(folder) });
   const opened = await openAppWindow((await link()).url, join(reinsHome(), 'window'));
@@ -67,6 +65,7 @@ async function serve(port: number | undefined): Promise<never> {
   const report = (message: StartReport): Promise<unknown> =>
     new Promise((sent) => (process.send ? process.send(message, sent) : sent(undefined)));
   const home = reinsHome();
+  prepareHome(home);
   const { startDaemon } = await import('../../daemon/daemon.ts');
   const started = await startDaemon(home, port).catch(async (error: unknown) => {
     const { code, message } = asReinsError(error);

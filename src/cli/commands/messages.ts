@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { text as readText } from 'node:stream/consumers';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { Unsent } from '../../client/unsent.ts';
 import { ReinsError, type ErrorCode } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
@@ -9,6 +8,8 @@ import type { Image, Message, Receipt } from '../../protocol/messages.ts';
 import { daemon } from '../connect.ts';
 import { parseOperationId, sessionIdOf } from '../ids.ts';
 import { output, plain, shortId } from '../output.ts';
+import { printAnswer } from '../rows.ts';
+import { messageTextOf } from '../text.ts';
 import { unsentFiles } from '../unsent-files.ts';
 import { rest } from '../watch.ts';
 
@@ -28,7 +29,7 @@ export function addMessageCommands(program: Command): void {
   program
     .command('send')
     .description('send a message, and return once the daemon has stored it')
-    .argument('<session>')
+    .argument('<session>', 'its id, or the start of it')
     .argument('<text>', 'the message, or - to read it from standard input')
     .option('--queue', 'wait for a turn of its own instead of joining the running one')
     .option('--image <file>', 'attach an image (repeatable)', (file, files?: string[]) => [
@@ -56,7 +57,7 @@ export function addMessageCommands(program: Command): void {
     .command('unsent')
     .description('list the messages of `send` commands that ended without a receipt')
     .option('--send', 'send them; one that did arrive is not run again')
-    .option('--discard', 'delete them')
+    .addOption(new Option('--discard', 'delete them').conflicts('send'))
     .action(async (options: { send?: boolean; discard?: boolean }) => {
       const messages = (await unsentFiles().load()).map(({ message }) => message);
       const cells = ({ sessionId, text }: Message): string[] => [
@@ -68,16 +69,15 @@ export function addMessageCommands(program: Command): void {
         if (options.send) await transmit(message);
         else if (options.discard) await unsentFiles().remove(message.operationId);
       }
+      if (messages.length === 0) return;
+      if (options.send || options.discard) output.note(options.send ? 'Sent.' : 'Discarded.');
+      else output.note('Send them with --send, or delete them with --discard.');
     });
 }
 
 async function send(typed: string, given: string, options: SendOptions): Promise<void> {
   const { queue, op: operationId = randomUUID() } = options;
-  const text = given === '-' ? await readText(process.stdin) : given;
-  if (text.length > limits.messageCharacters) {
-    const sizes = `${text.length} characters, and ${limits.messageCharacters} is the most`;
-    throw new ReinsError('too-large', `The message is too long: it has ${sizes}.`);
-  }
+  const text = await messageTextOf(given);
   const images = options.image && (await Promise.all(options.image.map(readImage)));
   const sessionId = await sessionIdOf(typed);
   const receipt = await transmit({ sessionId, operationId, text, images, queue });
@@ -91,7 +91,8 @@ async function transmit(message: Message): Promise<Receipt> {
   const outcome = await unsent.send(message);
   if ('receipt' in outcome) return outcome.receipt;
   const { code, message: cause } = outcome.error;
-  if (PASSING.includes(code)) {
+  // A connection that failed, as on a busy port, says nothing against the message.
+  if (PASSING.includes(code) || daemon().status.get().state === 'closed') {
     throw new ReinsError(code, `${cause} There is no receipt: see \`reins unsent\`.`);
   }
   await unsent.discard(message.operationId);
@@ -105,11 +106,7 @@ async function awaitAnswer(sessionId: string, { queueId, operationId }: Receipt)
   const kept = state === 'stored' ? ' The message is held: see `reins queue`.' : '';
   if (problem) throw new ReinsError(problem.code, problem.message + kept);
   if (state !== 'delivered') throw new ReinsError('conflict', `The message was not sent.${kept}`);
-  if (output.json) return;
-  const { rows } = await daemon().call('timeline.page', { sessionId });
-  const since = rows.slice(rows.findLastIndex(({ id }) => id === operationId) + 1);
-  const last = since.findLast((row) => row.kind === 'assistant' || row.kind === 'notice');
-  if (last) console.log(plain(last.text));
+  if (!output.json) await printAnswer({ sessionId }, operationId);
 }
 
 /** The daemon goes by the bytes, so the type that is claimed here does not matter. */

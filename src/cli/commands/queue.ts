@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import { daemon } from '../connect.ts';
-import { isWholeId, parseOperationId, pick, sessionIdOf } from '../ids.ts';
+import { parseOperationId, pick, sessionIdOf, wholeId } from '../ids.ts';
 import { output, shortId } from '../output.ts';
+import { messageTextOf } from '../text.ts';
 
 export function addQueueCommands(program: Command): void {
   const queue = program.command('queue').description('list and change the messages that wait');
@@ -13,7 +14,7 @@ export function addQueueCommands(program: Command): void {
     .description('list the messages that are not delivered yet')
     .argument('[session]', 'only this session')
     .action(async (typed?: string) => {
-      const entries = await waiting(typed && (await sessionIdOf(typed)));
+      const entries = await waiting(typed === undefined ? undefined : await sessionIdOf(typed));
       output.table(entries, cellsOf, 'No messages are waiting.');
     });
 
@@ -29,13 +30,14 @@ export function addQueueCommands(program: Command): void {
     queue.command(name).description(does).argument('<message>');
 
   onMessage('edit', 'change the text of a waiting message')
-    .argument('<text>')
-    .action(async (typed: string, text: string) => {
+    .argument('<text>', 'the new text, or - to read it from standard input')
+    .action(async (typed: string, given: string) => {
+      const text = await messageTextOf(given);
       output.print(await daemon().call('outbox.edit', { queueId: await queueIdOf(typed), text }));
     });
 
   onMessage('move', 'put a waiting message last, or in front of another')
-    .option('--before <message>')
+    .option('--before <message>', 'the one that it goes in front of')
     .action(async (typed: string, options: { before?: string }) => {
       const before = options.before === undefined ? null : await queueIdOf(options.before);
       output.print(await daemon().call('outbox.move', { queueId: await queueIdOf(typed), before }));
@@ -78,8 +80,10 @@ async function waiting(only?: string): Promise<Waiting[]> {
 }
 
 async function queueIdOf(typed: string): Promise<string> {
-  if (isWholeId(typed)) return typed;
-  return pick(await waiting(), ({ queueId }) => queueId, typed, 'waiting message').queueId;
+  return (
+    wholeId(typed) ??
+    pick(await waiting(), ({ queueId }) => queueId, typed, 'waiting message').queueId
+  );
 }
 
 function cellsOf({ queueId, sessionId, state, held, text, reason }: Waiting): string[] {
