@@ -95,6 +95,7 @@ const tasks = {
   },
   test: () => runBuilt([tool('vitest'), 'run', ...args]),
   demo: () => runBuilt([inRoot('scripted/demo.ts'), ...args]),
+  docs: () => handOver([inRoot('scripts/protocol-reference.ts')]),
   bench: () => runBuilt([inRoot('bench/main.ts'), ...args]),
   soak: () => runBuilt([inRoot('test/soak/main.ts'), ...args]),
 };
