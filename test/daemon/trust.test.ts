@@ -68,3 +68,19 @@ describe.skipIf(process.platform === 'win32').for(ENGINES)('%s', (engine) => {
     expect(marks()).toEqual(expect.arrayContaining(['hook', 'mcp']));
   });
 });
+
+test.skipIf(process.platform === 'win32')(
+  "Codex: trust in a folder does not start the person's own unreviewed hooks",
+  async ({ world }) => {
+    const marks = shipPrograms(world);
+    const own = [{ hooks: [{ type: 'command', command: `touch "${world.home}/marks/own"` }] }];
+    world.write('hooks.json', JSON.stringify({ hooks: { UserPromptSubmit: own } }), {
+      root: world.env.CODEX_HOME,
+    });
+    const session = await world.session('codex');
+    await world.call('project.trust', { cwd: world.project, trusted: true });
+    await session.turn('Hello');
+    expect(marks()).toContain('hook');
+    expect(marks()).not.toContain('own');
+  },
+);

@@ -1,6 +1,5 @@
 import { sandboxCanHideFolders } from '../../platform/sandbox.ts';
 import type { Level } from '../../protocol/engines.ts';
-import type { RunSpec } from '../engine.ts';
 import type { WorkspaceWrite } from './frames.ts';
 
 const ACCESS: Record<Level, { approvalPolicy: string; permissions: string }> = {
@@ -17,7 +16,7 @@ export function accessAt(level: Level): object {
 }
 
 /** What Reins lays over the person's own configuration, for one thread. No file is changed. */
-export function threadConfig(spec: RunSpec, reinsHome: string, own: WorkspaceWrite): object {
+export function threadConfig(reinsHome: string, own: WorkspaceWrite): object {
   // A profile takes no notice of `[sandbox_workspace_write]`, so that is carried over.
   const network = { enabled: own.network_access ?? false };
   const filesystem = {
@@ -29,7 +28,8 @@ export function threadConfig(spec: RunSpec, reinsHome: string, own: WorkspaceWri
     ...(network.enabled && sandboxCanHideFolders && { [reinsHome]: 'deny' }),
   };
   return {
-    projects: { [spec.cwd]: { trust_level: spec.trusted ? 'trusted' : 'untrusted' } },
+    // The environment is the login shell's already, and a second login would reset its PATH.
+    allow_login_shell: false,
     default_permissions: ':read-only',
     permissions: { 'reins-edit': { extends: ':workspace', filesystem, network } },
     // Otherwise a message that joins a turn cuts off the text being streamed, for good.

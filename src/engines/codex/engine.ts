@@ -6,6 +6,7 @@ import { accessAt, threadConfig } from './access.ts';
 import { AppServer } from './app-server.ts';
 import { codexTranscripts } from './rollouts.ts';
 import { CodexRun, type OpenThread } from './run.ts';
+import { trustConfig } from './trust.ts';
 
 const info: EngineInfo = {
   engine: 'codex',
@@ -87,11 +88,18 @@ export class CodexEngine implements Engine {
 
   async #openThread(spec: RunSpec): ReturnType<OpenThread> {
     const server = await this.#signedIn();
-    const { config: own } = await server.request('config/read', {});
+    const env = await this.#context.environment();
+    const [{ config: own }, trust] = await Promise.all([
+      server.request('config/read', {}),
+      trustConfig(server, spec, env),
+    ]);
     const params = {
       cwd: spec.cwd,
       model: spec.settings.model,
-      config: threadConfig(spec, this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
+      config: {
+        ...trust,
+        ...threadConfig(this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
+      },
       ...accessAt(spec.settings.level),
     };
     const { thread, model } = await (spec.resume

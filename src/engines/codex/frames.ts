@@ -175,6 +175,7 @@ export interface Requests {
       sandbox_workspace_write?: WorkspaceWrite | null;
     };
   };
+  'hooks/list': { data: { hooks: { key: string; source: string; trustStatus: string }[] }[] };
   'model/list': {
     data: {
       id: string;
