@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -19,6 +20,13 @@ export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   if (process.platform === 'win32') restrictAccessList(path);
   else chmodSync(path, 0o700);
+}
+
+/** For a file that a library writes. SQLite gives its journals the same permissions. */
+export function makePrivateFile(path: string): string {
+  // Closing a file would end the locks that this process holds on it, so one that exists is left.
+  if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+  return path;
 }
 
 /**

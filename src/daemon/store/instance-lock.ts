@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
+import { makePrivateFile } from '../../platform/private-files.ts';
 
 const SQLITE_BUSY = 5;
 
@@ -8,7 +9,7 @@ const SQLITE_BUSY = 5;
  * every system and ends with its process, so a crash leaves nothing stale.
  */
 export function takeInstanceLock(home: string): { close(): void } | undefined {
-  const lock = new DatabaseSync(join(home, 'daemon.lock'));
+  const lock = new DatabaseSync(makePrivateFile(join(home, 'daemon.lock')));
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE');
     return lock;
