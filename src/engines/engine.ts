@@ -74,6 +74,8 @@ export interface Outgoing {
 
 export interface RunListener {
   emit(event: RunEvent): void;
+  /** Whether the proof of a message has been seen. */
+  isProved(operationId: string): boolean;
   /** Waits for the person. Gives nothing if `signal` aborts or the run ends first. */
   ask(ask: Ask, signal: AbortSignal): Promise<Answer | undefined>;
 }

@@ -128,6 +128,8 @@ export class Scene {
     if (boundary === 'recorded') return this.#answer.reached;
     if (this.held || boundary === 'stored') return;
     await this.session.row((row) => row.kind === 'assistant' && row.text.startsWith('Half'));
+    // Claude may answer a steer before it has written it down. These boundaries lie after the proof.
+    await this.session.row(({ id }) => id === this.subjectId);
     if (boundary === 'being answered') return;
     const ending = boundary === 'answered' && this.tap.hold('out', ...this.#frames.ended);
     this.#answer.open();

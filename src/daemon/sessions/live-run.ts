@@ -72,6 +72,10 @@ export class LiveRun implements RunListener {
     this.#changed();
   }
 
+  isProved(operationId: string): boolean {
+    return this.#conversation.outbox.find(operationId)?.state === 'delivered';
+  }
+
   async ask({ subagent, rule, ...ask }: Ask, signal: AbortSignal): Promise<Answer | undefined> {
     const { sessionId, record, timelines } = this.#conversation;
     const asking = {

@@ -36,6 +36,7 @@ export class Spare {
       events: [],
       expiry: setTimeout(() => void this.drop(), KEEP_MS),
       run: launch.engine.open(launch.spec, {
+        isProved: (operationId) => held.listener?.isProved(operationId) === true,
         ask: async (ask, signal) => held.listener?.ask(ask, signal),
         emit: (event) => {
           if (held.listener) held.listener.emit(event);

@@ -40,6 +40,9 @@ async function run(options: Options): Promise<void> {
       stderr: (text) => process.stderr.write(text),
       canUseTool: (name, toolInput, { signal, ...about }) =>
         ask({ kind: 'tool', name, input: toolInput, ...about }, signal),
+      hooks: {
+        PreToolUse: [{ hooks: [(_call, _id, { signal }) => ask({ kind: 'proceed' }, signal)] }],
+      },
       onElicitation: (request, { signal }) => ask({ kind: 'elicitation', ...request }, signal),
     },
   });

@@ -34,7 +34,9 @@ export type HostAsk =
       Parameters<CanUseTool>[2],
       'signal'
     >)
-  | ({ kind: 'elicitation' } & ElicitationRequest);
+  | ({ kind: 'elicitation' } & ElicitationRequest)
+  /** Comes before every tool call. The answer is `{}`, which leaves the decision to Claude. */
+  | { kind: 'proceed' };
 
 export interface Ready {
   account: AccountInfo;

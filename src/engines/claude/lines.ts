@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { RowStatus } from '../../protocol/rows.ts';
 import type { RowFact, TranscriptFact } from '../engine.ts';
-import { compactedFact, endFact, noticeFact, rowFact, textOf } from '../facts.ts';
+import { asText, compactedFact, endFact, noticeFact, rowFact, textOf } from '../facts.ts';
 import type { Block, Line } from './records.ts';
 import { factsOfResult, rowOfCall } from './tools.ts';
 
@@ -67,7 +67,21 @@ function blockFact(
     const row = rowOfCall({ id: callId, name, input });
     return row ? rowFact(row) : [];
   }
-  const text = block.text ?? block.thinking ?? '';
+  const text = block.text ?? block.thinking;
+  if (text === undefined) {
+    // Encrypted reasoning has nothing to show. Any other block is of a kind that is new.
+    return type === 'redacted_thinking'
+      ? []
+      : rowFact({
+          id,
+          kind: 'tool',
+          status: 'done',
+          action: 'other',
+          name: type,
+          argument: '',
+          input: asText(block),
+        });
+  }
   if (!text.trim()) return [];
   const status = line.isAbortedMidStream ? 'interrupted' : 'done';
   return rowFact({ id, kind: type === 'thinking' ? 'reasoning' : 'assistant', status, text });

@@ -49,7 +49,7 @@ export class ClaudeRun implements Run {
     this.#settings = spec.settings;
     // A new id for each try: a crash can leave a stub that blocks the last one.
     this.#sessionId = spec.resume ?? randomUUID();
-    this.#turns = new Turns((event) => listener.emit(event));
+    this.#turns = new Turns(listener);
     this.#tasks = new Tasks(
       () => this.#host,
       (callId, fact) => listener.emit({ ...fact, subagent: this.#rows.callerOf(callId) }),
@@ -173,7 +173,8 @@ export class ClaudeRun implements Run {
     }
   }
 
-  async #answer(ask: HostAsk, signal: AbortSignal): Promise<PermissionResult | Elicited> {
+  async #answer(ask: HostAsk, signal: AbortSignal): Promise<PermissionResult | Elicited | object> {
+    if (ask.kind === 'proceed') return this.#turns.untilProved().then(() => ({}));
     const subagent = ask.kind === 'tool' ? this.#tasks.callOf(ask.agentID) : undefined;
     const asker = { listener: this.#listener, signal, subagent };
     if (ask.kind === 'elicitation') return elicit(asker, ask as Elicitation);

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SDKAssistantMessage } from '@anthropic-ai/claude-agent-sdk/core';
 import type { Problem } from '../../protocol/sessions.ts';
-import type { Outgoing, Phase, RunEvent } from '../engine.ts';
+import type { Outgoing, Phase, RunEvent, RunListener } from '../engine.ts';
 import { textOf } from '../facts.ts';
 import type { EngineMessage } from './host-messages.ts';
 import type { Block } from './records.ts';
@@ -9,6 +10,7 @@ import type { Block } from './records.ts';
 const FOLLOW_UP_MS = 1000;
 
 const BATCHED_WRITE_MS = 250;
+const PROOF = { everyMs: 10, tries: 300 };
 
 const PROBLEMS: Record<string, Problem['code']> = {
   authentication_failed: 'signed-out',
@@ -28,15 +30,15 @@ interface Sent {
 /** Where Claude is with its turns and with the messages it was sent. */
 export class Turns {
   inTurn = false;
-  readonly #emit: (event: RunEvent) => void;
+  readonly #listener: RunListener;
   /** The messages that Claude has not finished with. */
   readonly #sent = new Map<string, Sent>();
   #idle = true;
   #unread = false;
   #followUp: NodeJS.Timeout | undefined;
 
-  constructor(emit: (event: RunEvent) => void) {
-    this.#emit = emit;
+  constructor(listener: RunListener) {
+    this.#listener = listener;
   }
 
   /** `result` ends a turn, not the run, and `idle` takes no notice of background commands. */
@@ -73,8 +75,25 @@ export class Turns {
     }
   }
 
+  /**
+   * A message that joins a turn reaches the model before it reaches the disk. If a tool ran for it
+   * in between, a crash would make it look unsent, and it would run twice.
+   */
+  async untilProved(): Promise<void> {
+    const isUnproved = (): boolean =>
+      this.#sent.entries().some(([id, { started }]) => started && !this.#listener.isProved(id));
+    for (let tries = 0; tries < PROOF.tries && isUnproved(); tries++) {
+      await sleep(PROOF.everyMs);
+      this.#emit({ type: 'recorded' });
+    }
+  }
+
   close(): void {
     clearTimeout(this.#followUp);
+  }
+
+  #emit(event: RunEvent): void {
+    this.#listener.emit(event);
   }
 
   #news(message: Extract<EngineMessage, { type: 'system' }>): void {
