@@ -80,7 +80,8 @@ export class SessionView {
   }
 
   #receive(event: Event): void {
-    if (event.method === 'session.changed' || event.params.lease !== this.#lease) return;
+    if (event.method !== 'session.detail' && event.method !== 'timeline.change') return;
+    if (event.params.lease !== this.#lease) return;
     if (event.method === 'session.detail') return this.detail.set(event.params.detail);
     const window = applyChange(this.window.get(), event.params.change);
     if (window === 'gap') this.#takeLease();

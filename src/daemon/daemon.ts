@@ -8,6 +8,8 @@ import { loginEnvironment } from '../platform/login-environment.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { endOwnedBy } from '../platform/processes.ts';
 import { SignIn } from './devices/sign-in.ts';
+import { Keeper } from './history/keeper.ts';
+import { startHistory } from './history/service.ts';
 import { removeAddress, writeAddress } from './home.ts';
 import { handlers } from './rpc/handlers.ts';
 import { listen } from './rpc/port.ts';
@@ -53,7 +55,9 @@ export async function startDaemon(home: string, askedPort?: number): Promise<Dae
     environment: () => environment,
     key: setting(appdata, `${engine}-key`),
   }));
-  const sessions = new Sessions(engines, { appdata, timeline, records }, leftoversEnded);
+  const stores = { appdata, timeline, records, keeper: new Keeper(reinsHome) };
+  const sessions = new Sessions(engines, stores, leftoversEnded);
+  const history = startHistory(sessions, stores);
 
   const signIn = new SignIn(appdata);
   const quitting = Promise.withResolvers<void>();
@@ -63,7 +67,18 @@ export async function startDaemon(home: string, askedPort?: number): Promise<Dae
   }
   const status = () => ({ pid: process.pid, version: manifest.version, port });
   const quit = (): void => quitting.resolve();
-  const router = new Router(handlers({ reinsHome, appdata, sessions, status, link, quit }));
+  const router = new Router(
+    handlers({
+      reinsHome,
+      appdata,
+      timeline,
+      sessions,
+      history: history.handlers,
+      status,
+      link,
+      quit,
+    }),
+  );
   server.on('request', serveWeb(join(import.meta.dirname, 'ui'), signIn));
   server.on('upgrade', serveSockets(signIn, router, sessions));
   writeAddress(home, { pid: process.pid, port, secret: signIn.commandLineSecret });
@@ -72,6 +87,7 @@ export async function startDaemon(home: string, askedPort?: number): Promise<Dae
   const ended = quitting.promise.then(async () => {
     removeAddress(home);
     server.close();
+    history.close();
     await sessions.close();
     for (const store of [timeline, appdata, lock]) store.close();
   });

@@ -25,6 +25,8 @@ export interface Engine {
   transcripts(): Promise<Transcripts>;
   /** The program to run. Throws `engine-missing` if there is none. */
   binary(): string;
+  /** The command that continues a conversation in a terminal, from the project's folder. */
+  resumeCommand(engineSessionId: string): string;
   status(): Promise<EngineStatus>;
   useKey(key: string): Promise<void>;
   /** Starts a run, which is `busy` until it has named its segment. Failures arrive as events. */
@@ -123,17 +125,62 @@ export type RunEvent =
   /** The run cannot go on. Without a `problem` it was a crash, and another try may work. */
   | { type: 'ended'; message: string; problem?: Problem['code'] };
 
+export type TurnState = 'begun' | 'finished' | 'aborted';
+
 export type TranscriptFact =
   | RowFact
-  | { type: 'turn'; state: 'begun' | 'finished' | 'aborted' }
+  | { type: 'image'; imageId: string; image: Image }
+  | { type: 'turn'; state: TurnState }
   /** Input without an id. Unless a `user` row follows, it may be any message in flight. */
-  | { type: 'anonymous-input' };
+  | { type: 'anonymous-input' }
+  /** The conversation goes on from an earlier place: lines from `offset` to this one are abandoned. */
+  | { type: 'branch'; offset: number };
 
-/** What one parsed line says. It keeps no state, so reading can start at any line. */
-export type Reader = (line: unknown, offset: number) => TranscriptFact[];
+/** A parsed line, and the byte at which it starts. */
+export interface Entry<Line = unknown> {
+  line: Line;
+  offset: number;
+}
 
+export interface Reader {
+  /** What a line says, given the lines before it, nearest first. So reading can start anywhere. */
+  read(entry: Entry, earlier: () => Iterable<Entry>): TranscriptFact[];
+  /** False for an old format, whose rows cannot be matched with those that were seen live. */
+  readonly hasLiveIds: boolean;
+}
+
+/** What the list of sessions shows of a transcript. */
+export interface Description {
+  cwd: string;
+  /** From a person's naming of it, the engine's summary, or else the first message. */
+  title: { text: string; source: 'named' | 'summary' | 'prompt' };
+}
+
+/** As much of a transcript as describing it may cost. Lines are parsed only as they are taken. */
+export interface Sample<Line = unknown> {
+  first: Iterable<Entry<Line>>;
+  /** The lines near the end, and then near the start, that hold this text. */
+  holding(text: string): Iterable<Entry<Line>>;
+}
+
+/** One engine's transcripts on this computer, whoever wrote them. */
 export interface Transcripts {
-  /** The file of a conversation, found by its id, if it has one yet. */
+  /** Where they are: each folder, and how many folders deep within it. */
+  readonly folders: { path: string; depth: number }[];
+  /** The conversation that a file in those folders belongs to, if it is a transcript. */
+  idOf(path: string): string | undefined;
+  /** The file that a conversation is written to, if it has one. */
   locate(engineSessionId: string): string | undefined;
-  read: Reader;
+  /** The file of the subagent with this row, in the conversation whose file is `path`. */
+  locateChild(path: string, rowId: string): string | undefined;
+  /** For a file that does not stand alone: the one whose first `length` bytes come before it. */
+  baseOf(firstLine: unknown): { path: string; length: number } | undefined;
+  reader(firstLine: unknown): Reader;
+  /** Nothing for a subagent's file, or one without a conversation. */
+  describe(firstLine: unknown, sample: Sample): Description | undefined;
+  /** The conversations that other programs have open right now. Naming one may save work. */
+  openElsewhere(only?: string): Set<string>;
+  /** The files and folders that a resume needs, if the engine deletes them after a while. */
+  perishable(path: string): string[];
+  remove(engineSessionId: string): Promise<void>;
 }

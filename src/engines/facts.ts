@@ -1,6 +1,8 @@
 /** Builds the facts that both engines report. */
-import type { ContentOf, RowContent, RowStatus } from '../protocol/rows.ts';
-import type { RowFact } from './engine.ts';
+import { hash } from 'node:crypto';
+import { imageTypes } from '../protocol/limits.ts';
+import type { ContentOf, ImageRef, RowContent, RowStatus } from '../protocol/rows.ts';
+import type { RowFact, TranscriptFact, TurnState } from './engine.ts';
 
 export function rowFact(row: RowContent): RowFact {
   return { type: 'row', row };
@@ -12,6 +14,29 @@ export function noticeFact(id: string, topic: ContentOf<'notice'>['topic'], text
 
 export function compactedFact(id: string): RowFact {
   return noticeFact(id, 'compacted', 'The conversation was compacted.');
+}
+
+export function turnFact(state: TurnState): TranscriptFact {
+  return { type: 'turn', state };
+}
+
+export function abortedFacts(id: string): TranscriptFact[] {
+  return [noticeFact(id, 'stopped', 'Stopped.'), turnFact('aborted')];
+}
+
+/** Images that a line holds inline: what a row says of them, and the facts that store them. */
+export function inlineImages(found: { type?: string; data?: string }[]): {
+  images: ImageRef[] | undefined;
+  facts: TranscriptFact[];
+} {
+  const facts = found.flatMap(({ type, data }) => {
+    const mediaType = imageTypes.find((known) => known === type);
+    if (!mediaType || !data) return [];
+    const imageId = hash('sha256', Buffer.from(data, 'base64'), 'base64url');
+    return { type: 'image', imageId, image: { mediaType, data } } as const;
+  });
+  const images = facts.map(({ imageId, image }) => ({ imageId, mediaType: image.mediaType }));
+  return { images: images.length > 0 ? images : undefined, facts };
 }
 
 /** Ends a row that is still running. One that has ended keeps what it knows. */

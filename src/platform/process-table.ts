@@ -17,6 +17,13 @@ export async function liveProcesses(): Promise<LiveProcess[]> {
   return process.platform === 'linux' ? fromProc() : fromPs();
 }
 
+/** On Linux, the time of its start tells the process from a later one with its pid. */
+export function isAlive(pid: number, startTime?: string): boolean {
+  if (process.platform !== 'linux') return sendSignal(pid, 0);
+  const started = statOf(pid)?.startTime;
+  return started !== undefined && started === (startTime ?? started);
+}
+
 /** The `NAME=value` entries that a process was started with. Only Linux gives them exactly. */
 export function startingEnvironment(pid: number): string[] {
   return readProc(pid, 'environ')?.split('\0') ?? [];
@@ -35,16 +42,21 @@ function markIn(entries: string[]): string | undefined {
   return entries.findLast((entry) => entry.startsWith(`${MARK}=`))?.slice(MARK.length + 1);
 }
 
+/** Nothing for a process that has ended, even if it is still a zombie. */
+function statOf(pid: number): { parentPid?: string; startTime?: string } | undefined {
+  const stat = readProc(pid, 'stat');
+  // The program's name comes first, in brackets, and may itself hold spaces and brackets.
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return !fields || fields[0] === 'Z' || fields[0] === 'X'
+    ? undefined
+    : { parentPid: fields[1], startTime: fields[19] };
+}
+
 function fromProc(): LiveProcess[] {
   const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
   return pids.flatMap((pid) => {
-    const stat = readProc(pid, 'stat');
-    if (!stat) return [];
-    // The program's name comes first, in brackets, and may itself hold spaces and brackets.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    const [state, parentPid] = fields;
-    const startTime = fields[19];
-    if (state === 'Z' || state === 'X') return [];
+    const { parentPid, startTime } = statOf(pid) ?? {};
+    if (!startTime) return [];
     const mark = markIn(startingEnvironment(pid));
     return { pid, parentPid: Number(parentPid), identity: `${pid} ${startTime}`, mark };
   });
@@ -78,7 +90,7 @@ export function withDescendants(
 }
 
 /** False if the process has gone already or is not ours to end (started through sudo, say). */
-export function sendSignal(pid: number, signal: NodeJS.Signals): boolean {
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
   } catch {

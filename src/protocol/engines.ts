@@ -11,6 +11,8 @@ export const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
+export const DEFAULT_SETTINGS: Settings = { level: 'edit', model: null, effort: null };
+
 /** All that clients know of an engine. They never branch on its name. */
 export const EngineInfo = z.object({
   engine: z.string(),

@@ -1,4 +1,5 @@
 import { errorNumbers, type ErrorCode, type ReinsError } from './errors.ts';
+import type { Indexing } from './search.ts';
 import type { Session, SessionDetail } from './sessions.ts';
 import type { Change } from './timeline.ts';
 
@@ -6,6 +7,8 @@ import type { Change } from './timeline.ts';
 export type Event =
   /** To those who watch the session list. */
   | { method: 'session.changed'; params: Session }
+  | { method: 'session.deleted'; params: { sessionId: string } }
+  | { method: 'history.indexing'; params: Indexing }
   /** To a lease's holder, as are the changes. */
   | { method: 'session.detail'; params: { lease: number; detail: SessionDetail } }
   | { method: 'timeline.change'; params: { lease: number; change: Change } };

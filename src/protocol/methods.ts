@@ -3,6 +3,7 @@ import { Answer, Approval, LoggedApproval, Rule } from './approvals.ts';
 import { EngineInfo, EngineStatus, Settings } from './engines.ts';
 import { Image, Message, MessageText, OperationId, OutboxEntry, Receipt } from './messages.ts';
 import { Answers, Part } from './rows.ts';
+import { Hit, Indexing, Search } from './search.ts';
 import { Project, Session, SessionDetail } from './sessions.ts';
 import { HistoryMark, Page, TimelineRef } from './timeline.ts';
 
@@ -109,7 +110,7 @@ export const methods = {
     ]),
   }),
   'image.read': query({
-    does: 'Reads an image that was sent with a message.',
+    does: 'Reads an image that a row names.',
     needs: 'view',
     params: InSession.extend({ imageId: z.string() }),
     result: Image,
@@ -126,7 +127,7 @@ export const methods = {
     needs: 'view',
     params: z.strictObject({
       sessionIds: z.array(z.string()).optional(),
-      /** Also send `session.changed` from now on. */
+      /** Also send `session.changed`, `session.deleted` and `history.indexing` from now on. */
       watch: z.boolean().optional(),
     }),
     result: z.object({ sessions: z.array(Session) }),
@@ -142,6 +143,23 @@ export const methods = {
     needs: 'own',
     params: InSession.extend(Settings.partial().shape),
     result: Session,
+  }),
+  'session.organize': mutation({
+    does: 'Renames, pins or archives a session, or marks it read or unread.',
+    needs: 'own',
+    params: InSession.extend({
+      title: z.string().trim().min(1, 'must not be empty').max(200).optional(),
+      pinned: z.boolean().optional(),
+      archived: z.boolean().optional(),
+      unread: z.boolean().optional(),
+    }),
+    result: Session,
+  }),
+  'session.delete': mutation({
+    does: "Removes Reins's copy of a session for good, and the engine's own only if told to.",
+    needs: 'own',
+    params: InSession.extend({ transcript: z.boolean().optional() }),
+    result: Nothing,
   }),
   'session.prepare': query({
     does: 'Starts the engine early, while a person types in a session or in a new one.',
@@ -248,10 +266,26 @@ export const methods = {
     result: Nothing,
   }),
 
-  'timeline.page': query({
-    does: 'Gives the newest rows, or those just before a cursor.',
+  'history.search': query({
+    does: 'Finds rows by their text: the newest sessions first, and in each the newest rows.',
     needs: 'view',
-    params: TimelineRef.extend({ before: z.int().optional() }),
+    params: Search,
+    result: z.object({ hits: z.array(Hit), more: z.boolean(), indexing: Indexing }),
+  }),
+  'history.indexing': query({
+    does: 'Says how much is still to be read and indexed.',
+    needs: 'view',
+    params: Nothing,
+    result: Indexing,
+  }),
+
+  'timeline.page': query({
+    does: 'Gives the newest rows, those just before a cursor, or those from a cursor or position on.',
+    needs: 'view',
+    params: TimelineRef.extend({ before: z.int().optional(), after: z.int().optional() }).refine(
+      ({ before, after }) => before === undefined || after === undefined,
+      'give `before` or `after`, not both',
+    ),
     result: Page,
   }),
   'timeline.body': query({

@@ -45,7 +45,13 @@ export type Choice = z.infer<typeof Choice>;
 export const Decision = z.object({ choice: Choice, reason: z.string().optional(), by: z.string() });
 export type Decision = z.infer<typeof Decision>;
 
-const common = z.object({ id: z.string(), status: RowStatus, decision: Decision.optional() });
+const common = z.object({
+  id: z.string(),
+  status: RowStatus,
+  /** It reads as `interrupted` only because its writer is gone. The transcript may yet say more. */
+  presumed: z.boolean().optional(),
+  decision: Decision.optional(),
+});
 
 /** What a row says, apart from its place in a timeline. */
 export const RowContent = z.discriminatedUnion('kind', [
@@ -82,6 +88,7 @@ export const RowContent = z.discriminatedUnion('kind', [
     argument: z.string(),
     /** The file that the tool looked at. */
     path: z.string().optional(),
+    images: z.array(ImageRef).optional(),
     input: z.string().optional(),
     output: z.string().optional(),
   }),
@@ -108,6 +115,7 @@ export const RowContent = z.discriminatedUnion('kind', [
   }),
 ]);
 export type RowContent = z.infer<typeof RowContent>;
+export const RowKind = z.enum(RowContent.options.map(({ shape }) => shape.kind.value));
 export type ContentOf<Kind extends RowContent['kind']> = Extract<RowContent, { kind: Kind }>;
 
 /** The fields of a row that can be bulky. */

@@ -37,6 +37,10 @@ export const Session = z.object({
   ...Settings.shape,
   /** How many messages are neither delivered nor removed. */
   undelivered: z.number(),
+  pinned: z.boolean(),
+  archived: z.boolean(),
+  /** Set when a run ends or a terminal adds rows. The client that shows the session clears it. */
+  unread: z.boolean(),
   updatedAt: z.number(),
 });
 export type Session = z.infer<typeof Session>;
@@ -56,6 +60,12 @@ export const SessionDetail = z.object({
   levelInForce: Level.optional(),
   /** The project's own configuration files, if they are not loaded for lack of trust. */
   notLoaded: z.array(z.string()),
+  /** Another program, such as a terminal, has the session open. Nothing is sent meanwhile. */
+  elsewhere: z.boolean(),
+  /** What to type to carry on in a terminal, once there is something to carry on with. */
+  resumeCommand: z.string().optional(),
+  /** Why no message can be sent. The rows stay readable. */
+  cannotResume: z.string().optional(),
 });
 export type SessionDetail = z.infer<typeof SessionDetail>;
 

@@ -18,6 +18,7 @@ export const Page = z.object({
   from: z.number(),
   to: z.number(),
   hasOlder: z.boolean(),
+  hasNewer: z.boolean(),
   rows: z.array(Row),
 });
 export type Page = z.infer<typeof Page>;

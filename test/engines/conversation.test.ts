@@ -158,6 +158,7 @@ describe.for(['codex', 'claude'])('%s', (engine) => {
     await session.turn('One');
     rmSync(join(world.env.CODEX_HOME, 'sessions'), { recursive: true, force: true });
     rmSync(join(world.env.CLAUDE_CONFIG_DIR, 'projects'), { recursive: true, force: true });
+    rmSync(join(world.env.REINS_HOME, 'kept'), { recursive: true, force: true });
     const { session: summary, outbox } = await session.turn('Two');
     expect(summary.problem.message).toMatch(/transcript of this session is gone/);
     expect(outbox).toMatchObject([{ text: 'Two', state: 'stored', held: true }]);

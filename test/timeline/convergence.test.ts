@@ -82,7 +82,7 @@ const actions: Record<string, [number, Action]> = {
     1,
     onAny(({ timeline }, { id }) => timeline.amend(id, (row) => ({ ...row, status: 'running' }))),
   ],
-  withdraw: [1, onAny(({ timeline }, { id }) => timeline.withdraw(id))],
+  withdraw: [1, onAny(({ timeline }, { id }) => timeline.withdraw({ id }))],
   checkpoint: [1, ({ timeline }) => timeline.checkpoint()],
   restart: [1, (sim) => sim.restart()],
 

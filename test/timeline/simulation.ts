@@ -116,7 +116,7 @@ export class Simulation {
     let page = this.timeline.page();
     const { rows } = page;
     while (page.hasOlder) {
-      page = this.timeline.page(page.from);
+      page = this.timeline.page({ before: page.from });
       rows.unshift(...page.rows);
     }
     return rows;
@@ -131,7 +131,7 @@ export class Simulation {
   #resultOf({ leases, events }: Wire, method: string, { lease, since, before }: never) {
     switch (method) {
       case 'timeline.page':
-        return this.timeline.page(before);
+        return this.timeline.page({ before });
       case 'timeline.watch':
         leases.set(
           lease,

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { say } from '../../scripted/model.ts';
+import { gate, say } from '../../scripted/model.ts';
 import { readPart } from '../../src/client/bodies.ts';
-import { PIECE_LENGTH } from '../../src/daemon/timeline/row-store.ts';
+import { PIECE_LENGTH } from '../../src/daemon/timeline/body-store.ts';
 import { rawClient } from '../daemon/raw-client.ts';
 import { test } from '../world.ts';
 import { answers, storedSession } from './stored-session.ts';
@@ -50,7 +50,16 @@ test('changes reach only those who hold a lease on that session', async ({ world
   await former.call('timeline.release', { lease: 7 });
   for (const { events } of [holder, other, former]) events.length = 0;
 
-  await busy.turn(world.model.script('Talk', [say('One, two, three.', { pieceLength: 4 })]));
+  const [begun, grown] = [gate(), gate()];
+  await busy.send(world.model.script('Talk', [say(['One, ', begun, 'two, ', grown, 'three.'])]));
+  for (const [text, pause] of [
+    ['One, ', begun],
+    ['One, two, ', grown],
+  ] as const) {
+    await busy.row((row) => row.kind === 'assistant' && row.text === text);
+    pause.open();
+  }
+  await busy.rest();
   // A reply comes behind every event that was sent before it.
   await Promise.all([holder, other, former].map(({ call }) => call('daemon.status')));
   expect(holder.events).toContainEqual(expect.objectContaining({ method: 'text' }));

@@ -1,115 +1,244 @@
-import { closeSync, fstatSync, openSync } from 'node:fs';
-import { setImmediate as yieldToRequests } from 'node:timers/promises';
-import type { RowFact, TranscriptFact, Transcripts } from '../../engines/engine.ts';
+import type { RowFact, Transcripts } from '../../engines/engine.ts';
 import type { Database } from '../store/database.ts';
-import { linesAfter, type Line } from './lines.ts';
+import type { Timeline } from '../timeline/timeline.ts';
+import { chunkBefore, chunkFrom, type Found, type Readable } from './chunks.ts';
+import { lineStart } from './lines.ts';
+import { addOrphan, olderRows } from './older-rows.ts';
+import { storePicture } from './pictures.ts';
+import {
+  abandoned,
+  fingerprint,
+  isWithin,
+  loadProgress,
+  nothingRead,
+  saveProgress,
+  type Progress,
+} from './progress.ts';
+import { openTranscript, type TranscriptFile } from './transcript-file.ts';
 
-/** How far a transcript has been read, and how it stood there. Commits with the rows it gave. */
-interface Progress {
-  end: number;
-  /** The last turn has begun and not finished. */
-  unfinished: boolean;
-  /** Something after the last message may be a message too. */
-  ambiguous: boolean;
+export interface Source {
+  sessionId: string;
+  /** The engine's id for a segment, or the id of a subagent's row. */
+  name: string;
+  /** A subagent's task shows in its row, and not as a message of the person's. */
+  isChild: boolean;
+  locate(): { path: string; transcripts: Transcripts } | undefined;
 }
 
-/** Reads one transcript into rows, and then only what is appended. */
-export class Follower {
-  readonly engineSessionId: string;
-  readonly #db: Database;
-  readonly #transcripts: Transcripts;
-  readonly #apply: (fact: RowFact) => void;
-  #path: string | undefined;
-  #progress: Progress;
+export interface Sink {
+  db: Database;
+  timeline: Timeline;
+  apply(fact: RowFact): void;
+  /** Reins's own run is the writer, so its rows are also seen live. */
+  isOwnRun(): boolean;
+}
 
-  constructor(
-    source: { engineSessionId: string; transcripts: Transcripts },
-    sink: { db: Database; apply: (fact: RowFact) => void },
-  ) {
-    this.engineSessionId = source.engineSessionId;
-    this.#transcripts = source.transcripts;
-    this.#db = sink.db;
-    this.#apply = sink.apply;
-    const stored = sink.db.get<{ progress: string }>(
-      'SELECT progress FROM transcripts WHERE engineSessionId = ?',
-      this.engineSessionId,
-    );
-    this.#progress = stored
-      ? (JSON.parse(stored.progress) as Progress)
-      : { end: 0, unfinished: false, ambiguous: false };
+type Open = Readable & { bytes: TranscriptFile } & Disposable;
+
+/** Reads one transcript into rows, a short step at a time: from its end backwards, and as it grows. */
+export class Follower {
+  readonly source: Source;
+  readonly #sink: Sink;
+  readonly #transcript: number;
+  #progress: Progress | undefined;
+  /** Kept from step to step, since a reader learns about its file. */
+  #reading: { path: string; reader: Readable['reader'] } | undefined;
+
+  constructor(source: Source, sink: Sink) {
+    const { transcript, progress } = loadProgress(sink.db, source.sessionId, source.name);
+    this.source = source;
+    this.#sink = sink;
+    this.#transcript = transcript;
+    this.#progress = progress;
+    if (progress?.start) sink.timeline.hasUnread = true;
   }
 
   get progress(): Readonly<Progress> {
-    return this.#progress;
+    return this.#progress ?? nothingRead(undefined);
   }
 
-  /** Whether the engine has written a file for this conversation. */
-  exists(): boolean {
-    this.#path = this.#transcripts.locate(this.engineSessionId);
-    return this.#path !== undefined;
-  }
+  /** Reads a step of what is new, and says whether there is more. */
+  readNewer(): boolean {
+    using file = this.#open();
+    if (!file) return false;
+    const { bytes } = file;
+    const { timeline } = this.#sink;
+    if (!this.#progress && timeline.isEmpty && !this.#sink.isOwnRun()) {
+      this.#progress = {
+        ...nothingRead(bytes, chunkFrom(file, lineStart(bytes, bytes.size)).end),
+        hasLiveIds: file.reader.hasLiveIds,
+      };
+      if (this.#progress.start > 0) this.#readOlder(file);
+      return false;
+    }
+    if (
+      this.progress.end > bytes.size ||
+      this.progress.fingerprint !== fingerprint(bytes, this.progress.end)
+    )
+      this.#startOver(file);
 
-  /** Reads to the end before returning, for the little that a live run adds. */
-  readNow(): void {
-    while (this.#readChunk());
-  }
-
-  async catchUp(): Promise<void> {
-    while (this.#readChunk()) await yieldToRequests();
-  }
-
-  /** Forgets how the transcript stands, so that what is found later is known to be new. */
-  acknowledge(): void {
-    this.#save({ ...this.#progress, unfinished: false, ambiguous: false });
-  }
-
-  #readChunk(): boolean {
-    const path = (this.#path ??= this.#transcripts.locate(this.engineSessionId));
-    if (!path) return false;
-    const fd = openSync(path, 'r');
-    try {
-      const { size } = fstatSync(fd);
-      const { lines, end } = linesAfter(
-        fd,
-        size < this.#progress.end ? 0 : this.#progress.end,
-        size,
-      );
-      if (lines.length === 0) return false;
-      this.#db.transaction(() => {
-        const progress = { ...this.#progress, end };
-        for (const fact of lines.flatMap((line) => this.#factsOf(line))) this.#take(fact, progress);
-        this.#save(progress);
+    const { end, facts } = chunkFrom(file, this.progress.end);
+    if (end === this.progress.end) return false;
+    this.#commit((progress) => {
+      Object.assign(progress, {
+        end,
+        fingerprint: fingerprint(bytes, end),
+        hasLiveIds: file.reader.hasLiveIds,
       });
-      return end < size;
-    } finally {
-      closeSync(fd);
+      timeline.inBulk(facts.length, () => facts.forEach((fact) => this.#takeNewer(fact, progress)));
+    });
+    return end < bytes.size;
+  }
+
+  /** Reads a step of what lies before all that was read, and says whether there is more. */
+  readOlder(): boolean {
+    if (this.progress.start === 0) return false;
+    using file = this.#open();
+    if (file) this.#readOlder(file);
+    else this.#sink.timeline.hasUnread = false;
+    return this.#sink.timeline.hasUnread;
+  }
+
+  /** Before a run: forgets how the transcript stands, so that what is found later is the run's. */
+  acknowledge(): void {
+    this.#commit((progress) => {
+      Object.assign(progress, {
+        turn: 'finished',
+        ambiguous: false,
+        lastMessage: { offset: progress.end },
+      });
+    });
+  }
+
+  /**
+   * A crash can lose the last live rows, and in an old format the file's rows cannot be matched with
+   * those that were seen. So the last turn's rows are replaced by the file's.
+   */
+  replaceLastTurn(): void {
+    const { hasLiveIds, lastMessage } = this.progress;
+    using file = hasLiveIds === false && lastMessage ? this.#open() : undefined;
+    if (!file || !lastMessage) return;
+    this.#commit((progress) => {
+      if (lastMessage.rowId) this.#sink.timeline.withdraw({ after: lastMessage.rowId });
+      const end = lastMessage.offset;
+      Object.assign(progress, {
+        end,
+        fingerprint: fingerprint(file.bytes, end),
+        lastMessage: undefined,
+      });
+    });
+  }
+
+  #takeNewer(fact: Found, progress: Progress): void {
+    const { timeline } = this.#sink;
+    switch (fact.type) {
+      case 'turn':
+        progress.turn = fact.state;
+        return;
+      case 'anonymous-input':
+        progress.ambiguous = true;
+        return;
+      case 'image':
+        return storePicture(this.#sink.db, this.source.sessionId, fact);
+      case 'branch':
+        progress.branches.push([fact.offset, fact.at]);
+        return timeline.hide(this.#transcript, abandoned(progress.branches));
+      case 'row':
+        if (this.#isLeftOut(fact.row, progress)) return;
+        this.#sink.apply(fact);
+        timeline.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
+        if (fact.row.kind !== 'user') return;
+        progress.ambiguous = false;
+        progress.lastMessage &&= { offset: fact.at, rowId: fact.row.id };
+        return;
+      default:
+        if (progress.start > 0 && !timeline.head(fact.id)) addOrphan(progress.orphans, fact);
+        this.#sink.apply(fact);
     }
   }
 
-  #factsOf({ offset, text }: Line): TranscriptFact[] {
-    if (!text.trim()) return [];
-    try {
-      return this.#transcripts.read(JSON.parse(text), offset);
-    } catch {
-      const id = `${this.engineSessionId}@${offset}`;
-      const notice = `A damaged record of the transcript was skipped, at byte ${offset}.`;
-      return [
-        { type: 'row', row: { id, kind: 'notice', status: 'done', topic: 'info', text: notice } },
-        { type: 'anonymous-input' },
-      ];
-    }
+  #isLeftOut(
+    row: Extract<RowFact, { type: 'row' }>['row'],
+    { hasLiveIds, lastMessage }: Progress,
+  ): boolean {
+    if (row.kind === 'user') return this.source.isChild;
+    if (!lastMessage || !this.#sink.isOwnRun()) return false;
+    // Reins tells of its own Stop, and knows better why a turn ended.
+    return !hasLiveIds || (row.kind === 'notice' && row.topic === 'stopped');
   }
 
-  #take(fact: TranscriptFact, progress: Progress): void {
-    if (fact.type === 'turn') progress.unfinished = fact.state !== 'finished';
-    else if (fact.type === 'anonymous-input') progress.ambiguous = true;
-    else this.#apply(fact);
-    if (fact.type === 'row' && fact.row.kind === 'user') progress.ambiguous = false;
+  #readOlder(file: Open): void {
+    const { db, timeline } = this.#sink;
+    const { start, facts } = chunkBefore(file, this.progress.start);
+    this.#commit((progress) => {
+      progress.start = start;
+      for (const fact of facts.toReversed()) {
+        if (fact.type === 'turn') progress.turn ??= fact.state;
+        if (fact.type === 'branch') progress.branches.push([fact.offset, fact.at]);
+        if (fact.type === 'image') storePicture(db, this.source.sessionId, fact);
+      }
+      const spans = abandoned(progress.branches);
+      const rows = olderRows(file, facts, progress.orphans)
+        .filter(({ content }) => !this.source.isChild || content.kind !== 'user')
+        .map((row) => ({
+          ...row,
+          transcript: this.#transcript,
+          hidden: isWithin(spans, row.offset),
+        }));
+      if (start === 0) progress.orphans = {};
+      timeline.hasUnread = start > 0;
+      timeline.prepend(rows);
+    });
   }
 
-  #save(progress: Progress): void {
-    const json = JSON.stringify(progress);
-    this.#db.run('REPLACE INTO transcripts VALUES (?, ?)', this.engineSessionId, json);
+  /**
+   * The file is no longer the one that was read. Its rows stay, since engines cut things, and their
+   * ids keep them from showing twice. Only those that a revert has dropped, or whose ids a change of
+   * format has made useless, give way.
+   */
+  #startOver({ bytes, reader }: Open): void {
+    const { start, end, hasLiveIds } = this.progress;
+    const kept = hasLiveIds === reader.hasLiveIds ? Math.min(bytes.inherited, end) : 0;
+    const isRewrite = kept > 0 || hasLiveIds !== reader.hasLiveIds;
+    const from = isRewrite ? kept : lineStart(bytes, Math.min(start, bytes.size));
+    this.#commit((progress) => {
+      const branches = kept > 0 ? progress.branches.filter(([, at]) => at < kept) : [];
+      if (isRewrite) this.#sink.timeline.withdraw({ transcript: this.#transcript, offset: kept });
+      else this.#sink.timeline.unplace(this.#transcript);
+      Object.assign(progress, {
+        start: Math.min(start, from),
+        end: from,
+        fingerprint: fingerprint(bytes, from),
+        branches,
+      });
+    });
+  }
+
+  #commit(change: (progress: Progress) => void): void {
+    const progress = structuredClone(this.progress);
+    this.#sink.db.transaction(() => {
+      change(progress);
+      saveProgress(this.#sink.db, this.#transcript, progress);
+    });
     this.#progress = progress;
+  }
+
+  #open(): Open | undefined {
+    const { path, transcripts } = this.source.locate() ?? {};
+    if (!path || !transcripts) return undefined;
+    const bytes = openTranscript(path, transcripts);
+    const fresh = transcripts.reader(bytes.firstLine);
+    if (
+      this.#reading?.path !== path ||
+      this.#reading.reader.hasLiveIds !== fresh.hasLiveIds ||
+      !this.#progress?.end
+    )
+      this.#reading = { path, reader: fresh };
+    return {
+      name: this.source.name,
+      bytes,
+      reader: this.#reading.reader,
+      [Symbol.dispose]: bytes[Symbol.dispose],
+    };
   }
 }

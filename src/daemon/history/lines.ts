@@ -1,41 +1,91 @@
-import { readSync } from 'node:fs';
+/** Reads JSON lines in either direction, and no further than they are asked for. */
+import type { Entry } from '../../engines/engine.ts';
 
 const NEWLINE = 0x0a;
-const CHUNK_BYTES = 256 * 1024;
+const WINDOW_BYTES = 32 * 1024;
+const EDGE_BYTES = 64 * 1024;
 
-export interface Line {
-  offset: number;
-  text: string;
+export interface Bytes {
+  readonly size: number;
+  read(start: number, end: number): Buffer;
 }
 
-/** About a chunk of whole lines from `start` on. A last line without its newline is left. */
-export function linesAfter(
-  fd: number,
-  start: number,
-  size: number,
-): { lines: Line[]; end: number } {
-  for (let length = CHUNK_BYTES; ; length *= 4) {
-    const bytes = read(fd, start, Math.min(start + length, size));
-    const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
-    if (whole.length > 0 || start + length >= size) {
-      return { lines: splitLines(whole, start), end: start + whole.length };
+/** Its `line` is undefined if it is damaged. */
+export interface Line extends Entry<object | undefined> {
+  end: number;
+}
+
+/** A last line without its newline counts if it is whole. Otherwise it is still being written. */
+export function* linesFrom(bytes: Bytes, from: number): Generator<Line> {
+  for (let [start, length] = [from, WINDOW_BYTES]; start < bytes.size;) {
+    const end = Math.min(start + length, bytes.size);
+    const window = bytes.read(start, end);
+    let next = 0;
+    for (let stop; (stop = window.indexOf(NEWLINE, next) + 1) > 0; next = stop) {
+      yield* parse(window.subarray(next, stop), start + next);
+    }
+    if (end === bytes.size)
+      return yield* parse(window.subarray(next), start + next).filter(isWhole);
+    [start, length] = [start + next, next > 0 ? WINDOW_BYTES : length * 4];
+  }
+}
+
+/** Nearest first. */
+export function* linesBefore(bytes: Bytes, to: number): Generator<Line> {
+  for (let end = to; end > 0;) {
+    const start = lineStart(bytes, Math.max(0, end - WINDOW_BYTES));
+    const window = bytes.read(start, end);
+    for (let stop = window.length; stop > 0;) {
+      const next = stop > 1 ? window.lastIndexOf(NEWLINE, stop - 2) + 1 : 0;
+      yield* parse(window.subarray(next, stop), start + next);
+      stop = next;
+    }
+    end = start;
+  }
+}
+
+/** Where the line that holds this byte starts. */
+export function lineStart(bytes: Bytes, offset: number): number {
+  for (let [end, length] = [offset, 4096]; end > 0; length = Math.min(length * 4, 1 << 22)) {
+    const start = Math.max(0, end - length);
+    const newline = bytes.read(start, end).lastIndexOf(NEWLINE);
+    if (newline >= 0) return start + newline + 1;
+    end = start;
+  }
+  return 0;
+}
+
+/** The lines near the end, and then near the start, that hold a text. No other line is parsed. */
+export function* linesNearEdges(bytes: Bytes, text: string): Generator<Line> {
+  const tail = Math.max(0, bytes.size - EDGE_BYTES);
+  for (const [start, end] of [
+    [tail, bytes.size],
+    [0, Math.min(tail, EDGE_BYTES)],
+  ] as const) {
+    const edge = bytes.read(start, end);
+    for (let at = edge.lastIndexOf(text); at > 0; at = edge.lastIndexOf(text, at - 1)) {
+      const next = edge.lastIndexOf(NEWLINE, at) + 1;
+      const stop = edge.indexOf(NEWLINE, at) + 1 || edge.length;
+      yield* parse(edge.subarray(next, stop), start + next);
     }
   }
 }
 
-function read(fd: number, start: number, end: number): Buffer {
-  const bytes = Buffer.allocUnsafe(end - start);
-  return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, start));
+export function isWhole(line: Line): line is Line & Entry<object> {
+  return line.line !== undefined;
 }
 
 const decoder = new TextDecoder();
 
-function splitLines(bytes: Buffer, base: number): Line[] {
-  const lines: Line[] = [];
-  for (let start = 0; start < bytes.length;) {
-    const end = bytes.indexOf(NEWLINE, start);
-    lines.push({ offset: base + start, text: decoder.decode(bytes.subarray(start, end)) });
-    start = end + 1;
+/** Gives nothing for a blank line. */
+function parse(bytes: Buffer, offset: number): Line[] {
+  const place = { offset, end: offset + bytes.length };
+  try {
+    const text = decoder.decode(bytes);
+    if (!/\S/.test(text)) return [];
+    const line: unknown = JSON.parse(text);
+    return [{ ...place, line: typeof line === 'object' && line ? line : undefined }];
+  } catch {
+    return [{ ...place, line: undefined }];
   }
-  return lines;
 }

@@ -29,12 +29,15 @@ export function storeImage(appdata: Database, sessionId: string, image: Image): 
   return { imageId, mediaType };
 }
 
-export function readImage(appdata: Database, sessionId: string, imageId: string): Image {
-  const stored = appdata.get<{ mediaType: Image['mediaType']; bytes: Uint8Array }>(
-    'SELECT mediaType, bytes FROM images WHERE sessionId = ? AND imageId = ?',
-    sessionId,
-    imageId,
-  );
+/** A message's images are in `appdata.db`, and those found in transcripts in `timeline.db`. */
+export function readImage(stores: Database[], sessionId: string, imageId: string): Image {
+  const sql = 'SELECT mediaType, bytes FROM images WHERE sessionId = ? AND imageId = ?';
+  const stored = stores
+    .values()
+    .map((db) =>
+      db.get<{ mediaType: Image['mediaType']; bytes: Uint8Array }>(sql, sessionId, imageId),
+    )
+    .find(Boolean);
   if (!stored) throw new ReinsError('not-found', `There is no image ${imageId} in this session.`);
   return { mediaType: stored.mediaType, data: Buffer.from(stored.bytes).toString('base64') };
 }

@@ -1,5 +1,7 @@
-import type { Params, Result } from '../../protocol/methods.ts';
+import type { Result } from '../../protocol/methods.ts';
 import type { Project } from '../../protocol/sessions.ts';
+import type { TimelineRef } from '../../protocol/timeline.ts';
+import type { HistoryHandlers } from '../history/service.ts';
 import { readImage } from '../outbox/images.ts';
 import { Outbox } from '../outbox/outbox.ts';
 import type { OpenSession } from '../sessions/session.ts';
@@ -14,7 +16,9 @@ import type { Handlers } from './router.ts';
 export interface Services {
   reinsHome: string;
   appdata: Database;
+  timeline: Database;
   sessions: Sessions;
+  history: HistoryHandlers;
   status(): Result<'daemon.status'>;
   link(cwd?: string): string;
   quit(): void;
@@ -27,7 +31,7 @@ export function handlers(services: Services): Handlers {
 
   const holding = (queueId: string): OpenSession =>
     sessions.get(Outbox.sessionOf(appdata, queueId));
-  const timeline = ({ sessionId, subagent }: Params<'timeline.page'>): Timeline =>
+  const timeline = ({ sessionId, subagent }: TimelineRef): Timeline =>
     sessions.get(sessionId).conversation.timelines.existing(subagent);
 
   function project(named: string): Project {
@@ -37,6 +41,7 @@ export function handlers(services: Services): Handlers {
   }
 
   return {
+    ...services.history,
     'daemon.status': () => services.status(),
     'daemon.link': ({ cwd }) => ({ url: services.link(cwd && realFolder(cwd)) }),
     'daemon.quit': () => {
@@ -63,15 +68,18 @@ export function handlers(services: Services): Handlers {
     },
     'file.read': ({ sessionId, path }) =>
       readProjectFile({ cwd: sessions.get(sessionId).conversation.record.cwd, reinsHome }, path),
-    'image.read': ({ sessionId, imageId }) => readImage(appdata, sessionId, imageId),
+    'image.read': ({ sessionId, imageId }) =>
+      readImage([appdata, services.timeline], sessionId, imageId),
 
     'session.create': (params) => sessions.create(params),
-    'session.list': ({ sessionIds, watch }, peer) => {
-      if (watch) peer.watchList();
-      return { sessions: sessions.list(sessionIds) };
-    },
     'session.detail': ({ sessionId }) => sessions.get(sessionId).detail(),
     'session.configure': (params) => sessions.configure(params),
+    'session.organize': ({ sessionId, ...changes }) => {
+      const session = sessions.get(sessionId);
+      session.organize(changes);
+      return session.summary();
+    },
+    'session.delete': (params) => sessions.delete(params),
     'session.prepare': (params) => sessions.prepare(params),
     'session.stop': ({ sessionId }) => {
       const session = sessions.get(sessionId);
@@ -106,10 +114,9 @@ export function handlers(services: Services): Handlers {
     'rule.list': () => ({ rules: approvals.rules.list() }),
     'rule.revoke': ({ ruleId }) => approvals.rules.revoke(ruleId),
 
-    'timeline.page': (params) => timeline(params).page(params.before),
     'timeline.body': (params) =>
       timeline(params).body(params.rowId, params.part, params.offset ?? 0),
-    'timeline.watch': (params, peer) => peer.takeLease(params),
+
     'timeline.renew': ({ lease }, peer) => peer.renew(lease),
     'timeline.release': ({ lease }, peer) => peer.release(lease),
   };

@@ -1,10 +1,12 @@
+import type { Readable } from '../../client/store.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Event } from '../../protocol/frames.ts';
 import { LEASE_MS } from '../../protocol/limits.ts';
 import type { Params } from '../../protocol/methods.ts';
+import type { Indexing } from '../../protocol/search.ts';
 import type { Device } from '../devices/sign-in.ts';
 import type { OpenSession } from '../sessions/session.ts';
-import type { Sessions } from '../sessions/sessions.ts';
+import type { Changed, Sessions } from '../sessions/sessions.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 
 const MOST_LEASES = 64;
@@ -23,7 +25,7 @@ export class Peer {
   readonly #sessions: Sessions;
   readonly #send: (event: Event) => void;
   readonly #leases = new Map<number, Lease>();
-  readonly #stopListening: () => void;
+  readonly #stopListening: (() => void)[];
   /** The last summary sent of each session, once the list is watched. */
   #sentSummaries: Map<string, string> | undefined;
 
@@ -31,10 +33,20 @@ export class Peer {
     this.device = device;
     this.#sessions = sessions;
     this.#send = send;
-    this.#stopListening = sessions.onChange((session) => this.#tell(session));
+    this.#stopListening = [
+      sessions.onChange((changed) => this.#tell(changed)),
+      sessions.onDelete((sessionId) => this.#tellDeleted(sessionId)),
+    ];
   }
 
-  watchList(): void {
+  watchList(indexing: Readable<Indexing>): void {
+    if (!this.#sentSummaries) {
+      this.#stopListening.push(
+        indexing.subscribe(() =>
+          this.#send({ method: 'history.indexing', params: indexing.get() }),
+        ),
+      );
+    }
     this.#sentSummaries = new Map();
   }
 
@@ -72,13 +84,22 @@ export class Peer {
   }
 
   close(): void {
-    this.#stopListening();
+    for (const stop of this.#stopListening) stop();
     for (const lease of this.#leases.keys()) this.release(lease);
   }
 
-  #tell(session: OpenSession): void {
+  #tellDeleted(sessionId: string): void {
+    const leases = [...this.#leases].filter(
+      ([, held]) => held.session.conversation.sessionId === sessionId,
+    );
+    for (const [lease] of leases) this.release(lease);
+    if (this.#sentSummaries || leases.length > 0)
+      this.#send({ method: 'session.deleted', params: { sessionId } });
+  }
+
+  #tell(session: Changed): void {
     for (const [lease, held] of this.#leases) {
-      if (held.session === session) this.#tellDetail(lease, held);
+      if (held.session.conversation.sessionId === session.sessionId) this.#tellDetail(lease, held);
     }
     if (!this.#sentSummaries) return;
     const summary = session.summary();

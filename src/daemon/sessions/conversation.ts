@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Engine, RowFact, RunSpec, Transcripts } from '../../engines/engine.ts';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Engine, RowFact, RunSpec } from '../../engines/engine.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { ContentOf } from '../../protocol/rows.ts';
-import { Follower } from '../history/follower.ts';
+import { History } from '../history/history.ts';
+import type { Keeper } from '../history/keeper.ts';
 import { afterLookup, type Lookup } from '../outbox/decisions.ts';
 import { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
@@ -12,10 +15,14 @@ import { realFolder } from '../workspace/paths.ts';
 import { trustIn } from '../workspace/projects.ts';
 import type { SessionRecord, SessionRecords } from './records.ts';
 
+/** An engine that has just been closed, in Reins or a terminal, takes a moment to let go. */
+const LET_GO_MS = 300;
+
 export interface Stores {
   appdata: Database;
   timeline: Database;
   records: SessionRecords;
+  keeper: Keeper;
 }
 
 /** All that is stored of one session: its record, outbox and rows, held to the engine's record. */
@@ -25,8 +32,7 @@ export class Conversation {
   readonly stores: Stores;
   readonly outbox: Outbox;
   readonly timelines: Timelines;
-  #transcripts: Transcripts | undefined;
-  #follower: Follower | undefined;
+  readonly history: History;
 
   constructor(sessionId: string, engine: Engine, stores: Stores) {
     this.sessionId = sessionId;
@@ -34,6 +40,7 @@ export class Conversation {
     this.stores = stores;
     this.outbox = new Outbox(stores.appdata, sessionId);
     this.timelines = new Timelines(stores.timeline, sessionId);
+    this.history = new History(this, stores.timeline);
   }
 
   get record(): SessionRecord {
@@ -42,6 +49,14 @@ export class Conversation {
 
   update(changes: Parameters<SessionRecords['update']>[1]): void {
     this.stores.records.update(this.sessionId, changes);
+  }
+
+  segments(): string[] {
+    return this.stores.records.segments(this.sessionId);
+  }
+
+  isOwnRun(): boolean {
+    return this.record.running;
   }
 
   /** Changes a timeline. A `user` row with the id of an operation is that message's proof. */
@@ -64,25 +79,54 @@ export class Conversation {
     this.timelines.of().put({ id, kind: 'notice', status: 'done', topic, text });
   }
 
+  /** Why no run can start, as far as that is known without trying. */
+  obstacle(): ReinsError | undefined {
+    const { cwd, begun, engineSessionId: id } = this.record;
+    if (!existsSync(cwd))
+      return new ReinsError(
+        'not-found',
+        `The folder ${cwd} does not exist, so this session cannot go on.`,
+      );
+    if (!begun || !id || !this.history.transcripts || this.#path() || this.stores.keeper.has(id))
+      return undefined;
+    const gone = `${this.engine.info.label}'s transcript of this session is gone`;
+    return new ReinsError('not-found', `${gone}, so it cannot go on. Start a new session.`);
+  }
+
   /** Reads what others have added, and says how a run would start from there. */
   async runSpec(): Promise<RunSpec> {
-    const follower = await this.#caughtUp();
-    const { cwd, level, model, effort, begun } = this.record;
-    if (begun && !follower?.exists()) {
-      const gone = `${this.engine.info.label}'s transcript of this session is gone`;
-      throw new ReinsError('not-found', `${gone}, so it cannot go on. Start a new session.`);
+    await this.history.catchUp();
+    if (this.history.elsewhere) await sleep(LET_GO_MS).then(() => this.history.catchUp());
+    const { cwd, level, model, effort, begun, engineSessionId } = this.record;
+    const obstacle = this.obstacle();
+    if (obstacle) throw obstacle;
+    const resume = (begun && engineSessionId) || undefined;
+    if (resume && this.history.elsewhere) {
+      throw new ReinsError(
+        'conflict',
+        'This session is open in a terminal or another program. Close it there, then resume the queue.',
+      );
     }
-    follower?.acknowledge();
+    if (resume && !this.#path()) this.stores.keeper.restore(resume);
     return {
       cwd: realFolder(cwd),
       trusted: trustIn(this.stores.appdata, cwd) === true,
       settings: { level, model, effort },
-      resume: begun ? follower?.engineSessionId : undefined,
+      resume,
     };
   }
 
-  readTranscript(): void {
-    this.#follow()?.readNow();
+  /** From here on Reins's own run writes this conversation. */
+  bindSegment(engineSessionId: string): void {
+    this.history.readNow();
+    this.stores.records.bindSegment(this.record, engineSessionId);
+    this.history.current?.acknowledge();
+  }
+
+  /** Reads all of its transcripts, and brings up to date what is kept of them. */
+  async readAll(report: (bytesLeft: number) => void): Promise<void> {
+    await this.history.readAll(report);
+    if (this.stores.keeper.has(this.record.engineSessionId ?? '')) this.#keep();
   }
 
   /** `/clear` needs no engine: the next run starts a new segment. This commit is its proof. */
@@ -98,9 +142,15 @@ export class Conversation {
    * Once a run has ended: reads its transcript to the end, looks up every message in flight, and
    * closes the rows left open. Says whether work was cut short.
    */
-  async reconcile(released: boolean): Promise<boolean> {
+  async reconcile({
+    released,
+    crashed,
+  }: {
+    released: boolean;
+    crashed: boolean;
+  }): Promise<boolean> {
     this.timelines.interrupt();
-    const unrecorded = await this.#meaningOfAbsence(released);
+    const unrecorded = await this.#meaningOfAbsence(released, crashed);
     for (const entry of this.outbox.entries().filter(({ state }) => state === 'dispatched')) {
       const found = this.timelines.of().head(entry.operationId) ? 'recorded' : unrecorded;
       const { state, reason } = afterLookup(found);
@@ -108,15 +158,16 @@ export class Conversation {
       else this.outbox.mark(entry.queueId, state, reason);
     }
     const hadOpenRows = this.timelines.close();
-    return hadOpenRows || this.#follow()?.progress.unfinished === true;
+    this.#keep();
+    return hadOpenRows || (this.history.current?.progress.turn ?? 'finished') !== 'finished';
   }
 
-  async #meaningOfAbsence(released: boolean): Promise<Lookup> {
+  async #meaningOfAbsence(released: boolean, crashed: boolean): Promise<Lookup> {
     try {
-      const follower = await this.#caughtUp();
-      if (this.record.begun && !follower?.exists()) return 'unreadable';
+      await this.history.readEndOfRun(crashed);
+      if (this.record.begun && !this.#path()) return 'unreadable';
       if (!released) return 'still-writing';
-      return follower?.progress.ambiguous ? 'ambiguous' : 'absent';
+      return this.history.current?.progress.ambiguous ? 'ambiguous' : 'absent';
     } catch (error) {
       // Reins's own disk failing says nothing of the message: it is looked up again later.
       if (error instanceof ReinsError) throw error;
@@ -124,21 +175,15 @@ export class Conversation {
     }
   }
 
-  async #caughtUp(): Promise<Follower | undefined> {
-    this.#transcripts ??= await this.engine.transcripts();
-    const follower = this.#follow();
-    if (follower?.exists()) await follower.catchUp();
-    return follower;
+  /** A session that has run in Reins stays resumable, whatever its engine sweeps. */
+  #keep(): void {
+    const [id, path] = [this.record.engineSessionId, this.#path()];
+    if (id && path) this.stores.keeper.keep(id, this.history.transcripts?.perishable(path) ?? []);
   }
 
-  #follow(): Follower | undefined {
-    const [{ engineSessionId }, transcripts] = [this.record, this.#transcripts];
-    if (!engineSessionId || !transcripts) return undefined;
-    if (this.#follower?.engineSessionId !== engineSessionId) {
-      const sink = { db: this.stores.timeline, apply: (fact: RowFact) => this.apply(fact) };
-      this.#follower = new Follower({ engineSessionId, transcripts }, sink);
-    }
-    return this.#follower;
+  #path(): string | undefined {
+    const { engineSessionId } = this.record;
+    return engineSessionId ? this.history.transcripts?.locate(engineSessionId) : undefined;
   }
 }
 

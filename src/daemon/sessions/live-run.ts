@@ -13,6 +13,8 @@ import type { Conversation } from './conversation.ts';
 
 export type Ending =
   | { cause: 'quiet' | 'stopped' | 'quit' }
+  /** An earlier daemon died during it. */
+  | { cause: 'lost' }
   /** Another try may work. */
   | { cause: 'crashed'; message: string }
   /** Nothing can be sent until the person has done something about it. */
@@ -114,7 +116,7 @@ export class LiveRun implements RunListener {
 
   #dispatch({ queueId, operationId, text, images }: OutboxEntry): void {
     const { outbox, stores, sessionId } = this.#conversation;
-    const attached = images.map(({ imageId }) => readImage(stores.appdata, sessionId, imageId));
+    const attached = images.map(({ imageId }) => readImage([stores.appdata], sessionId, imageId));
     stores.appdata.transaction(() => {
       outbox.mark(queueId, 'dispatched');
       this.#conversation.update({ running: true, problem: null });
@@ -134,13 +136,12 @@ export class LiveRun implements RunListener {
       case 'changed':
         return;
       case 'segment':
-        conversation.readTranscript();
-        return conversation.stores.records.bindSegment(conversation.record, event.engineSessionId);
+        return conversation.bindSegment(event.engineSessionId);
       case 'taken':
         return conversation.timelines.of().reserve(event.operationId);
       case 'recorded':
         this.#pacer.flush();
-        return conversation.readTranscript();
+        return conversation.history.readNow();
       case 'executed':
       case 'refused':
       case 'returned': {

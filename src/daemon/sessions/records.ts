@@ -1,20 +1,32 @@
 import { randomUUID } from 'node:crypto';
-import type { Settings } from '../../protocol/engines.ts';
+import type { Description } from '../../engines/engine.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../../protocol/engines.ts';
 import type { Problem, Session } from '../../protocol/sessions.ts';
 import { UNDELIVERED } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
+import { pieceOf } from '../timeline/heads.ts';
+import { realPath } from '../workspace/paths.ts';
+
+type Flag = 'running' | 'pinned' | 'archived' | 'unread';
 
 /** What `appdata.db` knows of a session, with its last segment. */
 export interface SessionRecord extends Omit<Session, 'status'> {
+  titleSource: (typeof TITLE_SOURCES)[number];
   running: boolean;
   /** The last segment holds a message, so it must be resumed and never replaced. */
   begun: boolean;
 }
 
-type Changes = Partial<Settings & Pick<SessionRecord, 'title' | 'running' | 'updatedAt'>> & {
+/** A title gives way only to one from the same source or a later one in this list. */
+const TITLE_SOURCES = ['prompt', 'summary', 'named', 'renamed'] as const;
+
+type Changes = Partial<
+  Settings & Pick<SessionRecord, 'title' | 'titleSource' | Flag | 'updatedAt'>
+> & {
   problem?: Problem | null;
 };
 
+const TITLE_LENGTH = 80;
 const LAST_SEGMENT = 'SELECT max(segment) FROM segments WHERE sessionId';
 const SELECT = `
   SELECT s.*, engineSessionId, begun,
@@ -32,6 +44,10 @@ export class SessionRecords {
     return this.#db.all<Stored>(`${SELECT} ORDER BY updatedAt DESC`).map(toRecord);
   }
 
+  isEmpty(): boolean {
+    return !this.#db.get('SELECT 1 FROM sessions');
+  }
+
   find(sessionId: string): SessionRecord | undefined {
     const stored = this.#db.get<Stored>(`${SELECT} WHERE s.sessionId = ?`, sessionId);
     return stored && toRecord(stored);
@@ -44,8 +60,12 @@ export class SessionRecords {
     return this.#db.all<{ sessionId: string }>(sql).map(({ sessionId }) => sessionId);
   }
 
-  create(engine: string, cwd: string, { level, model, effort }: Settings): string {
-    const sessionId = randomUUID();
+  create(
+    engine: string,
+    cwd: string,
+    { level, model, effort }: Settings,
+    sessionId: string = randomUUID(),
+  ): string {
     this.#db.transaction(() => {
       const sql = `INSERT INTO sessions (sessionId, engine, cwd, level, model, effort, updatedAt)
         VALUES (?, ?, ?, ?, ?, ?, ?)`;
@@ -55,15 +75,61 @@ export class SessionRecords {
     return sessionId;
   }
 
-  update(sessionId: string, { problem, running, ...plain }: Changes): void {
+  /** Gives a transcript's session, which is created, under the engine's id, if there is none. */
+  discover({ engine, engineSessionId, cwd, title, changedAt }: Discovered): string {
+    const known = this.find(this.sessionOf(engineSessionId) ?? '');
+    const sessionId =
+      known?.sessionId ?? this.create(engine, realPath(cwd), DEFAULT_SETTINGS, engineSessionId);
+    if (!known) {
+      const sql = 'UPDATE segments SET engineSessionId = ?1, begun = 1 WHERE sessionId = ?1';
+      this.#db.run(sql, sessionId);
+    }
+    const rank = (source: SessionRecord['titleSource']): number => TITLE_SOURCES.indexOf(source);
+    const isBetter =
+      !known?.title || (title.source !== 'prompt' && rank(title.source) >= rank(known.titleSource));
+    if (isBetter) this.update(sessionId, { title: titleOf(title.text), titleSource: title.source });
+    if (changedAt > (known?.updatedAt ?? 0))
+      this.update(sessionId, { updatedAt: changedAt, unread: known !== undefined });
+    return sessionId;
+  }
+
+  sessionOf(engineSessionId: string): string | undefined {
+    const sql = 'SELECT sessionId FROM segments WHERE engineSessionId = ?';
+    return this.#db.get<{ sessionId: string }>(sql, engineSessionId)?.sessionId;
+  }
+
+  /** The engine's ids of a session's segments, oldest first. */
+  segments(sessionId: string): string[] {
+    const sql =
+      'SELECT engineSessionId AS id FROM segments WHERE sessionId = ? AND id IS NOT NULL ORDER BY segment';
+    return this.#db.all<{ id: string }>(sql, sessionId).map(({ id }) => id);
+  }
+
+  /** Takes all that refers to it along, and remembers its transcripts so as not to find them again. */
+  delete(sessionId: string): void {
+    this.#db.transaction(() => {
+      for (const id of this.segments(sessionId))
+        this.#db.run('REPLACE INTO deleted VALUES (?)', id);
+      this.#db.run('DELETE FROM sessions WHERE sessionId = ?', sessionId);
+    });
+  }
+
+  wasDeleted(engineSessionId: string): boolean {
+    return (
+      this.#db.get('SELECT 1 FROM deleted WHERE engineSessionId = ?', engineSessionId) !== undefined
+    );
+  }
+
+  update(sessionId: string, { problem, ...plain }: Changes): void {
     const columns = Object.entries({
       ...plain,
       problem: problem && JSON.stringify(problem),
-      running: running === undefined ? undefined : Number(running),
-    }).filter((column): column is [string, string | number | null] => column[1] !== undefined);
+    }).filter(([, value]) => value !== undefined);
     if (columns.length === 0) return;
     const assignments = columns.map(([name]) => `${name} = ?`).join(', ');
-    const values = columns.map(([, value]) => value);
+    const values = columns.map(([, value]) =>
+      typeof value === 'boolean' ? Number(value) : (value ?? null),
+    );
     this.#db.run(`UPDATE sessions SET ${assignments} WHERE sessionId = ?`, ...values, sessionId);
   }
 
@@ -86,17 +152,28 @@ export class SessionRecords {
   }
 }
 
-interface Stored extends Omit<SessionRecord, 'problem' | 'running' | 'begun'> {
-  problem: string | null;
-  running: number;
-  begun: number;
+interface Discovered extends Description {
+  engine: string;
+  engineSessionId: string;
+  changedAt: number;
 }
 
-function toRecord({ problem, running, begun, ...plain }: Stored): SessionRecord {
+type Stored = Omit<SessionRecord, 'problem' | 'begun' | Flag> &
+  Record<Flag | 'begun', number> & { problem: string | null };
+
+function toRecord(stored: Stored): SessionRecord {
   return {
-    ...plain,
-    problem: problem === null ? undefined : (JSON.parse(problem) as Problem),
-    running: running === 1,
-    begun: begun === 1,
+    ...stored,
+    problem: stored.problem === null ? undefined : (JSON.parse(stored.problem) as Problem),
+    running: stored.running === 1,
+    begun: stored.begun === 1,
+    pinned: stored.pinned === 1,
+    archived: stored.archived === 1,
+    unread: stored.unread === 1,
   };
+}
+
+export function titleOf(text: string): string {
+  const line = text.trim().split('\n', 1)[0]?.trim() ?? '';
+  return line.length > TITLE_LENGTH ? `${pieceOf(line, 0, TITLE_LENGTH - 1)}…` : line;
 }

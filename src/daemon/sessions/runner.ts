@@ -66,6 +66,10 @@ export class Runner {
   /** Ends the run. What waits is sent by the next daemon. */
   async quit(): Promise<void> {
     this.#interrupt('quit');
+    await this.rested();
+  }
+
+  async rested(): Promise<void> {
     await this.#driving;
   }
 
@@ -84,7 +88,7 @@ export class Runner {
     try {
       this.fault = undefined;
       await this.#context.leftoversEnded;
-      if (this.#conversation.record.running) await this.#settle({ cause: 'quit' }, true);
+      if (this.#conversation.record.running) await this.#settle({ cause: 'lost' }, true);
       let failures = 0;
       for (let next = this.#next(); next; next = this.#next()) {
         if (isClear(next)) this.#conversation.clear(next);
@@ -140,7 +144,9 @@ export class Runner {
 
   async #settle(ending: Ending, released: boolean): Promise<void> {
     const conversation = this.#conversation;
-    const cutShort = conversation.record.running && (await conversation.reconcile(released));
+    const crashed = ending.cause === 'crashed' || ending.cause === 'lost';
+    const { running } = conversation.record;
+    const cutShort = running && (await conversation.reconcile({ released, crashed }));
     if (cutShort && ending.cause !== 'quiet') {
       conversation.notice(
         ending.cause === 'stopped' ? 'stopped' : 'interrupted',
@@ -148,7 +154,11 @@ export class Runner {
       );
     }
     if (ending.cause === 'blocked') this.#hold(ending.problem);
-    conversation.update({ running: false, updatedAt: Date.now() });
+    conversation.update({
+      running: false,
+      updatedAt: Date.now(),
+      unread: running && ending.cause !== 'stopped',
+    });
   }
 
   #hold(problem: Problem): void {

@@ -1,3 +1,4 @@
+import { commandIn } from '../../platform/shell-line.ts';
 import type { Settings } from '../../protocol/engines.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Message, Receipt } from '../../protocol/messages.ts';
@@ -7,13 +8,11 @@ import { withAnswer } from '../approvals/answered-row.ts';
 import { storeImage } from '../outbox/images.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import { once } from '../store/operations.ts';
-import { pieceOf } from '../timeline/heads.ts';
+
 import { presentFiles, trustIn } from '../workspace/projects.ts';
 import type { Conversation } from './conversation.ts';
-import type { SessionRecord } from './records.ts';
+import { titleOf, type SessionRecord } from './records.ts';
 import { Runner, type RunnerContext } from './runner.ts';
-
-const TITLE_LENGTH = 80;
 
 /** A session as clients see it and act on it. */
 export class OpenSession {
@@ -31,12 +30,13 @@ export class OpenSession {
     const { activity, fault } = this.runner;
     const resting = atRest({ ...record, problem: fault ?? record.problem });
     const asks = this.#context.approvals.list(record.sessionId).length > 0;
-    return { ...resting, status: asks ? 'waiting' : (activity ?? resting.status) };
+    const otherwise = this.conversation.history.isWorkingElsewhere ? 'working' : resting.status;
+    return { ...resting, status: asks ? 'waiting' : (activity ?? otherwise) };
   }
 
   detail(): SessionDetail {
-    const { outbox, engine, stores } = this.conversation;
-    const session = this.summary();
+    const { outbox, engine, stores, history, record } = this.conversation;
+    const session = this.summary(record);
     const { run } = this.runner;
     const trusted = trustIn(stores.appdata, session.cwd);
     return {
@@ -46,6 +46,12 @@ export class OpenSession {
       tasks: [...(run?.tasks ?? [])],
       levelInForce: run?.level === session.level ? undefined : run?.level,
       notLoaded: trusted ? [] : presentFiles(session.cwd, engine.projectFiles),
+      elsewhere: history.elsewhere,
+      resumeCommand:
+        record.begun && record.engineSessionId
+          ? commandIn(record.cwd, engine.resumeCommand(record.engineSessionId))
+          : undefined,
+      cannotResume: run ? undefined : this.conversation.obstacle()?.message,
     };
   }
 
@@ -54,7 +60,11 @@ export class OpenSession {
     return this.changeOutbox((outbox) =>
       once(stores.appdata, { operationId, content: [sessionId, text, images] }, () => {
         const stored = images.map((image) => storeImage(stores.appdata, sessionId, image));
-        this.conversation.update({ title: record.title || titleOf(text), updatedAt: Date.now() });
+        this.conversation.update({
+          title: record.title || titleOf(text),
+          updatedAt: Date.now(),
+          archived: false,
+        });
         return outbox.add({ operationId, text, images: stored, queue });
       }),
     );
@@ -90,6 +100,13 @@ export class OpenSession {
     return receipt;
   }
 
+  organize({ title, ...flags }: Omit<Params<'session.organize'>, 'sessionId'>): void {
+    this.conversation.update(
+      title ? { ...flags, title: title.replaceAll(/\s+/g, ' '), titleSource: 'renamed' } : flags,
+    );
+    this.#context.changed(this.conversation.sessionId);
+  }
+
   configure(changes: Partial<Settings>): void {
     this.conversation.update(changes);
     const { level, model, effort } = this.conversation.record;
@@ -106,12 +123,12 @@ export class OpenSession {
   }
 }
 
-export function atRest({ running: _running, begun: _begun, ...session }: SessionRecord): Session {
+export function atRest({
+  titleSource: _source,
+  running: _running,
+  begun: _begun,
+  ...session
+}: SessionRecord): Session {
   const title = session.title || 'New session';
   return { ...session, title, status: session.problem ? 'failed' : 'idle' };
-}
-
-function titleOf(text: string): string {
-  const line = text.trim().split('\n', 1)[0]?.trim() ?? '';
-  return line.length > TITLE_LENGTH ? `${pieceOf(line, 0, TITLE_LENGTH - 1)}…` : line;
 }

@@ -1,12 +1,13 @@
 import type { Engine } from '../../engines/engine.ts';
 import { stayAwake } from '../../platform/stay-awake.ts';
-import type { Level, Settings } from '../../protocol/engines.ts';
+import { DEFAULT_SETTINGS, type Level, type Settings } from '../../protocol/engines.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { Approvals } from '../approvals/approvals.ts';
 import { once } from '../store/operations.ts';
 import { setting, type Setting } from '../store/settings.ts';
+import { purge } from '../timeline/purge.ts';
 import { realFolder } from '../workspace/paths.ts';
 import { trustIn } from '../workspace/projects.ts';
 import { Conversation, noSuchSession, type Stores } from './conversation.ts';
@@ -16,6 +17,11 @@ import { Spare } from './spare.ts';
 
 type NewSession = Omit<Params<'session.create'>, 'operationId'>;
 
+export interface Changed {
+  sessionId: string;
+  summary(): Session;
+}
+
 /** All sessions. One is loaded when it is first used. */
 export class Sessions {
   readonly engines: readonly Engine[];
@@ -24,12 +30,15 @@ export class Sessions {
   readonly #stores: Stores;
   readonly #context: RunnerContext;
   readonly #loaded = new Map<string, OpenSession>();
-  readonly #listeners = new Set<(session: OpenSession) => void>();
+  /** How many are using each loaded session. One that a client has asked for stays loaded. */
+  readonly #users = new Map<string, number>();
+  readonly #deleteListeners = new Set<(sessionId: string) => void>();
+  readonly #listeners = new Set<(changed: Changed) => void>();
   readonly #working = new Set<string>();
   #allowSleep: (() => void) | undefined;
 
   constructor(engines: readonly Engine[], stores: Stores, leftoversEnded: Promise<void>) {
-    const changed = (sessionId: string): void => this.#announce(this.get(sessionId));
+    const changed = (sessionId: string): void => this.announce(sessionId);
     this.engines = engines;
     this.approvals = new Approvals(stores.appdata, changed);
     this.lastEngine = setting(stores.appdata, 'last-engine');
@@ -45,13 +54,47 @@ export class Sessions {
   }
 
   get(sessionId: string): OpenSession {
-    const loaded = this.#loaded.get(sessionId);
-    if (loaded) return loaded;
-    const { engine } = this.#stores.records.find(sessionId) ?? noSuchSession(sessionId);
-    const conversation = new Conversation(sessionId, this.engine(engine), this.#stores);
-    const session = new OpenSession(conversation, this.#context);
-    this.#loaded.set(sessionId, session);
+    const session = this.#load(sessionId);
+    this.#users.set(sessionId, Infinity);
     return session;
+  }
+
+  /** Like `get`, for background work, which must not keep thousands of sessions in memory. */
+  async visit(sessionId: string, work: (session: OpenSession) => Promise<void>): Promise<void> {
+    const session = this.#load(sessionId);
+    this.#users.set(sessionId, (this.#users.get(sessionId) ?? 0) + 1);
+    try {
+      await work(session);
+    } finally {
+      const left = (this.#users.get(sessionId) ?? 1) - 1;
+      this.#users.set(sessionId, left);
+      if (left === 0 && !session.conversation.history.elsewhere) this.#unload(sessionId);
+    }
+  }
+
+  isLoaded(sessionId: string): boolean {
+    return this.#loaded.has(sessionId);
+  }
+
+  openElsewhere(): string[] {
+    return [...this.#loaded].flatMap(([id, { conversation }]) =>
+      conversation.history.elsewhere ? id : [],
+    );
+  }
+
+  /** Reads what other programs have added to a session, and tells whoever is listening. */
+  refresh(sessionId: string): Promise<void> {
+    return this.visit(sessionId, async (session) => {
+      await session.conversation.history.catchUp();
+      this.announce(sessionId);
+    }).catch(console.error);
+  }
+
+  announce(sessionId: string): void {
+    const record = this.#stores.records.find(sessionId);
+    const session = this.#loaded.get(sessionId);
+    if (session) this.#announce(session);
+    else if (record) this.#tell({ sessionId, summary: () => atRest(record) });
   }
 
   list(sessionIds?: string[]): Session[] {
@@ -95,8 +138,28 @@ export class Sessions {
     await this.#context.spare.prepare({ engine, spec, epoch: 0 }, () => true);
   }
 
+  async delete({ sessionId, transcript }: Params<'session.delete'>): Promise<void> {
+    const { runner, conversation } = this.get(sessionId);
+    const { records, keeper, timeline, appdata } = this.#stores;
+    runner.stop();
+    await Promise.all([runner.rested(), this.#context.spare.drop()]);
+    if (transcript) await conversation.history.removeTranscripts();
+    this.#unload(sessionId);
+    conversation.history.close(new ReinsError('not-found', 'This session has been deleted.'));
+    for (const id of conversation.segments()) keeper.forget(id);
+    purge(timeline, sessionId);
+    records.delete(sessionId);
+    for (const db of [timeline, appdata]) db.emptyLog();
+    for (const listener of this.#deleteListeners) listener(sessionId);
+  }
+
+  onDelete(listener: (sessionId: string) => void): () => void {
+    this.#deleteListeners.add(listener);
+    return () => this.#deleteListeners.delete(listener);
+  }
+
   /** Calls `listener` whenever anything of a session but its rows may have changed. */
-  onChange(listener: (session: OpenSession) => void): () => void {
+  onChange(listener: (changed: Changed) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
@@ -108,6 +171,8 @@ export class Sessions {
   async close(): Promise<void> {
     const runs = [...this.#loaded.values()].map(({ runner }) => runner.quit());
     await Promise.all([...runs, this.#context.spare.drop()]);
+    const quit = new ReinsError('offline', 'Reins is quitting.');
+    for (const { conversation } of this.#loaded.values()) conversation.history.close(quit);
     await Promise.all(this.engines.map((engine) => engine.close()));
   }
 
@@ -119,12 +184,31 @@ export class Sessions {
     return checked;
   }
 
+  #load(sessionId: string): OpenSession {
+    const loaded = this.#loaded.get(sessionId);
+    if (loaded) return loaded;
+    const { engine } = this.#stores.records.find(sessionId) ?? noSuchSession(sessionId);
+    const conversation = new Conversation(sessionId, this.engine(engine), this.#stores);
+    const session = new OpenSession(conversation, this.#context);
+    this.#loaded.set(sessionId, session);
+    return session;
+  }
+
+  #unload(sessionId: string): void {
+    this.#loaded.delete(sessionId);
+    this.#users.delete(sessionId);
+  }
+
+  #tell(changed: Changed): void {
+    for (const listener of this.#listeners) listener(changed);
+  }
+
   #announce(session: OpenSession): void {
     const { sessionId } = session.conversation;
     const working = this.#working.size;
     if (session.runner.activity) this.#working.add(sessionId);
     else this.#working.delete(sessionId);
-    for (const listener of this.#listeners) listener(session);
+    this.#tell({ sessionId, summary: () => session.summary() });
     // Not at once: it starts a program, and a message may be on its way to the engine.
     if (this.#working.size !== working) setTimeout(() => this.#stayAwakeIfWorking(), 500);
   }
@@ -136,7 +220,11 @@ export class Sessions {
   }
 }
 
-function settingsOf({ level = 'edit', model = null, effort = null }: NewSession): Settings {
+function settingsOf({
+  level = DEFAULT_SETTINGS.level,
+  model = null,
+  effort = null,
+}: NewSession): Settings {
   return { level, model, effort };
 }
 

@@ -24,6 +24,8 @@ export class Database {
       throw new ReinsError('storage', `${path} is from a newer Reins. Update Reins to open it.`);
     }
     this.#exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = ${schema.synchronous}`);
+    // What a person deletes must not linger in free pages.
+    this.#exec('PRAGMA secure_delete = ON');
     for (const [index, migration] of schema.migrations.entries()) {
       if (index < version) continue;
       this.transaction(() => this.#exec(`${migration}; PRAGMA user_version = ${index + 1}`));
@@ -60,6 +62,11 @@ export class Database {
       if (this.#sqlite.isTransaction) this.run('ROLLBACK');
       throw error;
     }
+  }
+
+  /** The log keeps old versions of pages until it is written over. */
+  emptyLog(): void {
+    this.#exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
   close(): void {

@@ -11,6 +11,10 @@ export const appdataSchema: Schema = {
        engine TEXT NOT NULL,
        cwd TEXT NOT NULL,
        title TEXT NOT NULL DEFAULT '',
+       titleSource TEXT NOT NULL DEFAULT 'prompt',
+       pinned INTEGER NOT NULL DEFAULT 0,
+       archived INTEGER NOT NULL DEFAULT 0,
+       unread INTEGER NOT NULL DEFAULT 0,
        level TEXT NOT NULL,
        model TEXT,
        effort TEXT,
@@ -21,12 +25,15 @@ export const appdataSchema: Schema = {
      ) STRICT;
      CREATE TABLE segments (
        segment INTEGER PRIMARY KEY,
-       sessionId TEXT NOT NULL REFERENCES sessions,
+       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
        engineSessionId TEXT,
        -- It holds a message, so it must be resumed and never replaced.
        begun INTEGER NOT NULL DEFAULT 0
      ) STRICT;
      CREATE INDEX segmentsBySession ON segments (sessionId);
+     CREATE INDEX segmentsByEngineId ON segments (engineSessionId);
+     -- Conversations that were deleted in Reins, and must not be discovered again.
+     CREATE TABLE deleted (engineSessionId TEXT PRIMARY KEY) STRICT;
      CREATE TABLE operations (
        operationId TEXT PRIMARY KEY,
        digest TEXT NOT NULL,
@@ -35,7 +42,7 @@ export const appdataSchema: Schema = {
      CREATE TABLE outbox (
        queueId TEXT PRIMARY KEY,
        operationId TEXT NOT NULL UNIQUE,
-       sessionId TEXT NOT NULL REFERENCES sessions,
+       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
        rank INTEGER NOT NULL,
        state TEXT NOT NULL DEFAULT 'stored',
        queue INTEGER NOT NULL,
@@ -48,7 +55,7 @@ export const appdataSchema: Schema = {
      CREATE INDEX undelivered ON outbox (sessionId, rank)
        WHERE state NOT IN ('delivered', 'removed');
      CREATE TABLE images (
-       sessionId TEXT NOT NULL REFERENCES sessions,
+       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
        imageId TEXT NOT NULL,
        mediaType TEXT NOT NULL,
        bytes BLOB NOT NULL,
@@ -56,7 +63,7 @@ export const appdataSchema: Schema = {
      ) STRICT;
      CREATE TABLE approvalLog (
        approvalId TEXT PRIMARY KEY,
-       sessionId TEXT NOT NULL REFERENCES sessions,
+       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
        at INTEGER NOT NULL,
        decision TEXT,
        approval TEXT NOT NULL
@@ -91,26 +98,61 @@ export const timelineSchema: Schema = {
      ) STRICT;
      CREATE TABLE rows (
        row INTEGER PRIMARY KEY,
-       timeline INTEGER NOT NULL,
+       timeline INTEGER NOT NULL REFERENCES timelines ON DELETE CASCADE,
        id TEXT NOT NULL,
        position INTEGER NOT NULL,
        -- The epoch of its last settlement; NULL while it is in the overlay.
        epoch INTEGER,
+       -- Where its first line is, once that has been read.
+       transcript INTEGER,
+       offset INTEGER,
+       -- It is on a branch that the conversation has left.
+       hidden INTEGER NOT NULL DEFAULT 0,
+       indexed INTEGER NOT NULL DEFAULT 0,
+       kind TEXT NOT NULL,
        head TEXT NOT NULL,
        UNIQUE (timeline, id),
        UNIQUE (timeline, position)
      ) STRICT;
      CREATE INDEX rowsByEpoch ON rows (timeline, epoch);
+     CREATE INDEX rowsByTranscript ON rows (transcript);
+     CREATE INDEX subagents ON rows (timeline) WHERE kind = 'subagent';
+     CREATE INDEX unindexed ON rows (timeline, position) WHERE NOT indexed AND epoch IS NOT NULL;
      CREATE TABLE bodies (
-       row INTEGER NOT NULL,
+       row INTEGER NOT NULL REFERENCES rows ON DELETE CASCADE,
        part TEXT NOT NULL,
        start INTEGER NOT NULL,
        text TEXT NOT NULL,
        PRIMARY KEY (row, part, start)
      ) STRICT;
+     CREATE TABLE images (
+       sessionId TEXT NOT NULL,
+       imageId TEXT NOT NULL,
+       mediaType TEXT NOT NULL,
+       bytes BLOB NOT NULL,
+       PRIMARY KEY (sessionId, imageId)
+     ) STRICT;
+     -- Without positions or content it is half the size of the text. Hits are checked against rows.
+     CREATE VIRTUAL TABLE search USING fts5(
+       text, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram'
+     );
+     CREATE VIRTUAL TABLE trigrams USING fts5vocab(search, row);
      CREATE TABLE transcripts (
-       engineSessionId TEXT PRIMARY KEY,
-       progress TEXT NOT NULL
-     ) STRICT`,
+       transcript INTEGER PRIMARY KEY,
+       sessionId TEXT NOT NULL,
+       -- The engine's id for a segment, or the id of a subagent's row.
+       name TEXT NOT NULL,
+       progress TEXT,
+       UNIQUE (sessionId, name)
+     ) STRICT;
+     -- Each transcript file as it was last seen.
+     CREATE TABLE files (
+       path TEXT PRIMARY KEY,
+       size INTEGER NOT NULL,
+       changedAt INTEGER NOT NULL,
+       -- Its session, until all that it holds has been read and indexed.
+       unreadIn TEXT
+     ) STRICT;
+     CREATE INDEX unreadFiles ON files (changedAt) WHERE unreadIn IS NOT NULL`,
   ],
 };

@@ -25,3 +25,11 @@ export function revise(held: RowContent, report: RowContent): RowContent {
   if (output.length > (partsOf(next).output ?? '').length) partsOf(next).output = output;
   return next;
 }
+
+/** A row that was only presumed to be cut short takes a report as if it were still running. */
+export function reviseBy(held: RowContent, report: (row: RowContent) => RowContent): RowContent {
+  if (!held.presumed) return revise(held, report(held));
+  const running = { ...held, status: 'running', presumed: undefined } as const;
+  const next = revise(running, report(running));
+  return next.status === 'running' ? { ...next, status: 'interrupted', presumed: true } : next;
+}

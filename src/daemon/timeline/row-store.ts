@@ -1,15 +1,31 @@
-import type { Part, Row } from '../../protocol/rows.ts';
+import type { Part, Row, RowContent } from '../../protocol/rows.ts';
 import type { HistoryMark, TimelineRef } from '../../protocol/timeline.ts';
 import type { Database } from '../store/database.ts';
-import { join, pieceOf, split, type Parts, type WholeRow } from './heads.ts';
+import { addBodies, readBodies, readPiece, replaceBodies } from './body-store.ts';
+import { join, split, type WholeRow } from './heads.ts';
 
 /** A page ends at whichever it reaches first, and holds at least one row. */
 const PAGE = { rows: 100, characters: 48_000 };
-export const PIECE_LENGTH = 256 * 1024;
+
+const SHOWN = 'SELECT row, head FROM rows WHERE timeline = ? AND NOT hidden';
 
 export interface Counters extends HistoryMark {
   revision: number;
 }
+
+/** The bytes of a transcript from the first number up to the second. */
+export type Span = [from: number, to: number];
+
+/** Where a row's first line is. */
+export interface Origin {
+  transcript: number;
+  offset: number;
+}
+
+export type OlderRow = Origin & { content: RowContent; hidden: boolean };
+
+/** One row, all after one, or all from a place in a transcript on. */
+export type Withdrawal = { id: string } | { after: string } | Origin;
 
 /** One timeline's part of `timeline.db`: the one current copy of each of its rows. */
 export class RowStore {
@@ -38,11 +54,11 @@ export class RowStore {
 
   /** The position after the last. */
   end(): number {
-    const last = this.#db.get<{ position: number | null }>(
-      'SELECT max(position) AS position FROM rows WHERE timeline = ?',
-      this.#timeline,
-    );
-    return (last?.position ?? -1) + 1;
+    return (this.#edge('max') ?? -1) + 1;
+  }
+
+  isEmpty(): boolean {
+    return this.#edge('max') === null;
   }
 
   head(id: string): Row | undefined {
@@ -50,83 +66,135 @@ export class RowStore {
     return stored && parse(stored);
   }
 
-  whole(id: string): WholeRow | undefined {
+  whole(id: string): (WholeRow & { hidden: boolean }) | undefined {
     const stored = this.#stored(id);
-    return stored && this.#withBodies(stored);
+    return stored && { ...this.#withBodies(stored), hidden: stored.hidden === 1 };
   }
 
   overlay(): WholeRow[] {
     return this.#db
-      .all<Stored>(
-        'SELECT row, head FROM rows WHERE timeline = ? AND epoch IS NULL',
-        this.#timeline,
-      )
+      .all<Stored>(`${SHOWN} AND epoch IS NULL`, this.#timeline)
       .map((stored) => this.#withBodies(stored));
   }
 
+  subagents(): string[] {
+    const sql = "SELECT id FROM rows WHERE timeline = ? AND kind = 'subagent'";
+    return this.#db.all<{ id: string }>(sql, this.#timeline).map(({ id }) => id);
+  }
+
+  /** How many rows come before a position, counting no further than `most`. */
+  countBefore(position: number, most: number): number {
+    const sql = `SELECT count(*) AS rows FROM (${SHOWN} AND position < ? LIMIT ?)`;
+    return this.#db.get<{ rows: number }>(sql, this.#timeline, position, most)?.rows ?? 0;
+  }
+
   /** The page of heads just before a position, oldest first. */
-  before(position: number): { rows: Row[]; more: boolean } {
-    const { rows, more } = onePage(
-      this.#db.iterate<Stored>(
-        'SELECT head FROM rows WHERE timeline = ? AND position < ? ORDER BY position DESC',
-        this.#timeline,
-        position,
-      ),
-    );
+  before(position: number): Heads {
+    const { rows, more } = this.#page('position < ? ORDER BY position DESC', position);
     return { rows: rows.toReversed(), more };
+  }
+
+  from(position: number): Heads {
+    return this.#page('position >= ? ORDER BY position', position);
   }
 
   /** The heads settled after an epoch, unless they are more than a page. */
   settledAfter(epoch: number): Row[] | undefined {
-    const { rows, more } = onePage(
-      this.#db.iterate<Stored>(
-        'SELECT head FROM rows WHERE timeline = ? AND epoch > ?',
-        this.#timeline,
-        epoch,
-      ),
-    );
+    const { rows, more } = this.#page('epoch > ?', epoch);
     return more ? undefined : rows;
   }
 
-  /** From `offset` to the end of the stored piece that holds it. */
   piece(id: string, part: Part, offset: number): string {
-    const piece = this.#db.get<{ start: number; text: string }>(
-      `SELECT start, text FROM bodies JOIN rows USING (row)
-       WHERE timeline = ? AND id = ? AND part = ? AND start <= ? ORDER BY start DESC LIMIT 1`,
-      this.#timeline,
-      id,
-      part,
-      offset,
-    );
-    return piece?.text.slice(offset - piece.start) ?? '';
+    const stored = this.#stored(id);
+    return stored ? readPiece(this.#db, stored.row, part, offset) : '';
   }
 
   save(whole: WholeRow, counters: Counters): Row {
     const { head, bodies } = split(whole);
     this.#db.transaction(() => {
       const stored = this.#db.get<{ row: number }>(
-        `INSERT INTO rows (timeline, id, position, epoch, head) VALUES (?, ?, ?, ?, ?)
-         ON CONFLICT (timeline, id) DO UPDATE SET epoch = excluded.epoch, head = excluded.head
-         RETURNING row`,
+        `INSERT INTO rows (timeline, id, position, epoch, kind, head) VALUES (?, ?, ?, ?, ?, ?)
+       ON CONFLICT (timeline, id) DO UPDATE
+       SET epoch = excluded.epoch, kind = excluded.kind, head = excluded.head, indexed = 0
+       RETURNING row`,
         this.#timeline,
         head.id,
         head.position,
         head.status === 'running' ? null : counters.epoch,
+        head.kind,
         JSON.stringify(head),
       );
-      if (stored) this.#saveBodies(stored.row, bodies);
+      if (stored) replaceBodies(this.#db, stored.row, bodies);
       this.#saveCounters(counters);
     });
     return head;
   }
 
-  remove(id: string, counters: Counters): void {
-    const stored = this.#stored(id);
-    if (!stored) return;
-    this.#db.transaction(() => {
-      this.#saveBodies(stored.row, {});
-      this.#db.run('DELETE FROM rows WHERE row = ?', stored.row);
-      this.#saveCounters(counters);
+  /** Puts rows before all others, as settled before any epoch. One that is known already is left. */
+  prepend(rows: OlderRow[]): boolean {
+    const first = (this.#edge('min') ?? 0) - rows.length;
+    for (const [index, { content, transcript, offset, hidden }] of rows.entries()) {
+      const { head, bodies } = split({ content, position: first + index, revision: 0 });
+      const { changes, rowid } = this.#db.run(
+        `INSERT OR IGNORE INTO rows (timeline, id, position, epoch, transcript, offset, hidden, kind, head)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        this.#timeline,
+        head.id,
+        head.position,
+        head.status === 'running' ? null : 0,
+        transcript,
+        offset,
+        Number(hidden),
+        head.kind,
+        JSON.stringify(head),
+      );
+      if (changes > 0) addBodies(this.#db, rowid, bodies);
+    }
+    return rows.length > 0;
+  }
+
+  place(id: string, { transcript, offset }: Origin): void {
+    const sql =
+      'UPDATE rows SET transcript = ?, offset = ? WHERE timeline = ? AND id = ? AND offset IS NULL';
+    this.#db.run(sql, transcript, offset, this.#timeline, id);
+  }
+
+  /** Forgets where a transcript's rows are in it. */
+  unplace(transcript: number): void {
+    this.#db.run(
+      'UPDATE rows SET transcript = NULL, offset = NULL WHERE transcript = ?',
+      transcript,
+    );
+  }
+
+  /** Hides exactly the rows that begin in these spans of a transcript. Says if that changed any. */
+  hide(transcript: number, spans: Span[]): boolean {
+    const within =
+      'EXISTS (SELECT 1 FROM json_each(?2) WHERE value ->> 0 <= offset AND offset < value ->> 1)';
+    const sql = `UPDATE rows SET hidden = NOT hidden WHERE transcript = ?1 AND hidden != ${within}`;
+    return this.#db.run(sql, transcript, JSON.stringify(spans)).changes > 0;
+  }
+
+  /** Says whether there were any such rows. */
+  remove(rows: Withdrawal): boolean {
+    const remove = (where: string, ...params: (string | number)[]): boolean =>
+      this.#db.run(`DELETE FROM rows WHERE timeline = ?1 AND ${where}`, this.#timeline, ...params)
+        .changes > 0;
+    if ('id' in rows) return remove('id = ?2', rows.id);
+    if ('after' in rows)
+      return remove(
+        'position > (SELECT position FROM rows WHERE timeline = ?1 AND id = ?2)',
+        rows.after,
+      );
+    return remove('transcript = ?2 AND offset >= ?3', rows.transcript, rows.offset);
+  }
+
+  /** Changes history with `change`, and stores the counters with it if that says that it did. */
+  rewrite(change: () => boolean, counters: Counters): boolean {
+    return this.#db.transaction(() => {
+      const changed = change();
+      if (changed) this.#saveCounters(counters);
+      return changed;
     });
   }
 
@@ -140,33 +208,26 @@ export class RowStore {
     );
   }
 
-  #saveBodies(row: number, bodies: Parts): void {
-    this.#db.run('DELETE FROM bodies WHERE row = ?', row);
-    for (const [part, text] of Object.entries(bodies)) {
-      for (let start = 0; start < text.length;) {
-        const piece = pieceOf(text, start, PIECE_LENGTH);
-        this.#db.run('INSERT INTO bodies VALUES (?, ?, ?, ?)', row, part, start, piece);
-        start += piece.length;
-      }
-    }
+  #edge(which: 'min' | 'max'): number | null {
+    const sql = `SELECT ${which}(position) AS position FROM rows WHERE timeline = ?`;
+    return this.#db.get<{ position: number | null }>(sql, this.#timeline)?.position ?? null;
   }
 
-  #stored(id: string): Stored | undefined {
+  #page(condition: string, value: number): Heads {
+    return onePage(this.#db.iterate<Stored>(`${SHOWN} AND ${condition}`, this.#timeline, value));
+  }
+
+  #stored(id: string): (Stored & { hidden: number }) | undefined {
     return this.#db.get(
-      'SELECT row, head FROM rows WHERE timeline = ? AND id = ?',
+      'SELECT row, head, hidden FROM rows WHERE timeline = ? AND id = ?',
       this.#timeline,
       id,
     );
   }
 
   #withBodies(stored: Stored): WholeRow {
-    const bodies: Parts = {};
-    const pieces = this.#db.all<{ part: Part; text: string }>(
-      'SELECT part, text FROM bodies WHERE row = ? ORDER BY part, start',
-      stored.row,
-    );
-    for (const { part, text } of pieces) bodies[part] = (bodies[part] ?? '') + text;
-    return join(parse(stored), bodies);
+    const head = parse(stored);
+    return join(head, head.body ? readBodies(this.#db, stored.row) : {});
   }
 }
 
@@ -175,11 +236,16 @@ interface Stored {
   head: string;
 }
 
+interface Heads {
+  rows: Row[];
+  more: boolean;
+}
+
 function parse({ head }: Stored): Row {
   return JSON.parse(head) as Row;
 }
 
-function onePage(candidates: Iterable<Stored>): { rows: Row[]; more: boolean } {
+function onePage(candidates: Iterable<Stored>): Heads {
   const rows: Row[] = [];
   let characters = 0;
   for (const stored of candidates) {

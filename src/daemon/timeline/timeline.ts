@@ -1,23 +1,32 @@
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Part, Row, RowContent } from '../../protocol/rows.ts';
 import type { Change, HistoryMark, Page, Step } from '../../protocol/timeline.ts';
+import { PIECE_LENGTH } from './body-store.ts';
 import { HEAD_LENGTH, partsOf, pieceOf, split, type WholeRow } from './heads.ts';
-import { revise } from './revise.ts';
-import { PIECE_LENGTH, type Counters, type RowStore } from './row-store.ts';
+import { reviseBy } from './revise.ts';
+import type { Counters, OlderRow, Origin, RowStore, Span, Withdrawal } from './row-store.ts';
 
 /** Streamed text takes revisions that are not stored. After a crash, this skips past them all. */
 const UNSTORED_REVISIONS = 10_000_000;
+
+/** A page is worth sending once it fills a screen, without waiting for more to be read. */
+const FEWEST_PAGE_ROWS = 30;
+/** More changes than this at once are sent as one snapshot. */
+const MOST_SINGLE_CHANGES = 40;
 
 export type Watcher = (change: Change) => void;
 
 /** The rows of one session or subagent: history on disk, and the overlay of running rows. */
 export class Timeline {
+  /** Its transcript holds older rows that have not been read yet. */
+  hasUnread = false;
   readonly #store: RowStore;
   readonly #watchers = new Set<Watcher>();
   readonly #overlay = new Map<string, WholeRow>();
   /** Positions kept for rows that are known to be coming. */
   readonly #reserved = new Map<string, number>();
   #counters: Counters;
+  #inBulk = false;
 
   constructor(store: RowStore) {
     this.#store = store;
@@ -29,6 +38,14 @@ export class Timeline {
 
   get counters(): Readonly<Counters> {
     return this.#counters;
+  }
+
+  get isEmpty(): boolean {
+    return this.#store.isEmpty();
+  }
+
+  subagents(): string[] {
+    return this.#store.subagents();
   }
 
   head(id: string): Row | undefined {
@@ -44,13 +61,13 @@ export class Timeline {
   /** Adds a row at the end, or revises the one with its id. */
   put(report: RowContent): void {
     const held = this.#whole(report.id);
-    if (held) this.#revise(held, report);
+    if (held) this.#revise(held, () => report);
     else this.#write(report, undefined);
   }
 
   amend(id: string, amend: (row: RowContent) => RowContent): void {
     const held = this.#whole(id);
-    if (held) this.#revise(held, amend(held.content));
+    if (held) this.#revise(held, amend);
   }
 
   /** Adds to the text of a running row, or else to its output. */
@@ -71,9 +88,9 @@ export class Timeline {
   }
 
   /** Ends the rows that are still running, and gives their ids. */
-  interrupt(): string[] {
+  interrupt(presumed?: true): string[] {
     const rows = [...this.#overlay.values()].map(({ content }) => content);
-    for (const row of rows) this.put({ ...row, status: 'interrupted' });
+    for (const row of rows) this.put({ ...row, status: 'interrupted', presumed });
     return rows.map(({ id }) => id);
   }
 
@@ -84,28 +101,64 @@ export class Timeline {
     }
   }
 
-  /** Takes a row away. That rewrites history, so every window starts again. */
-  withdraw(id: string): void {
-    if (!this.head(id)) return;
-    const { generation, epoch, revision } = this.#counters;
-    const counters = { generation: generation + 1, epoch, revision: revision + 1 };
-    this.#store.remove(id, counters);
-    this.#counters = counters;
-    this.#overlay.delete(id);
-    for (const watcher of this.#watchers) watcher(this.#snapshot(undefined));
+  /** Adds rows before the first. Watchers come by them as they page. */
+  prepend(rows: OlderRow[]): void {
+    // A window on an empty timeline has no edge to page from.
+    if (this.isEmpty) return this.#rewrite(() => this.#store.prepend(rows));
+    this.#store.prepend(rows);
+    if (rows.every(({ content }) => content.status !== 'running')) return;
+    for (const row of this.#store.overlay()) {
+      if (!this.#overlay.has(row.content.id)) this.#write(row.content, row);
+    }
   }
 
-  page(to = this.#end()): Page {
-    const { rows, more } = this.#store.before(to);
+  /** Notes where a row's first line is, by which it can later be hidden or withdrawn. */
+  place(id: string, origin: Origin): void {
+    this.#store.place(id, origin);
+  }
+
+  unplace(transcript: number): void {
+    this.#store.unplace(transcript);
+  }
+
+  /** Hides the rows on the branches that a conversation has left, and shows all its others. */
+  hide(transcript: number, spans: Span[]): void {
+    this.#rewrite(() => this.#store.hide(transcript, spans));
+  }
+
+  withdraw(rows: Withdrawal): void {
+    this.#rewrite(() => this.#store.remove(rows));
+  }
+
+  /** For changes read from disk, where a terminal can have made thousands since the last look. */
+  inBulk(count: number, change: () => void): void {
+    if (count <= MOST_SINGLE_CHANGES) return change();
     const { generation, epoch } = this.#counters;
-    return {
-      generation,
-      epoch,
-      from: rows[0]?.position ?? to,
-      to,
-      hasOlder: more,
-      rows: rows.map((row) => (row.status === 'running' && this.head(row.id)) || row),
-    };
+    this.#inBulk = true;
+    try {
+      change();
+    } finally {
+      this.#inBulk = false;
+      this.#sendSnapshot({ generation, epoch });
+    }
+  }
+
+  lacksRowsBefore(position = this.#end()): boolean {
+    return this.hasUnread && this.#store.countBefore(position, FEWEST_PAGE_ROWS) < FEWEST_PAGE_ROWS;
+  }
+
+  /** The newest rows, those just before a position, or those from one on. */
+  page({ before, after }: { before?: number; after?: number } = {}): Page {
+    const { generation, epoch } = this.#counters;
+    const end = this.#end();
+    const stored =
+      after === undefined ? this.#store.before(before ?? end) : this.#store.from(after);
+    const rows = stored.rows.map((row) => (row.status === 'running' && this.head(row.id)) || row);
+    const last = after !== undefined && stored.more ? rows.at(-1) : undefined;
+    const to = before ?? (last ? last.position + 1 : end);
+    const from = after ?? rows[0]?.position ?? to;
+    const hasOlder = this.hasUnread || this.#store.countBefore(from, 1) > 0;
+    return { generation, epoch, from, to, hasOlder, hasNewer: to < end, rows };
   }
 
   body(id: string, part: Part, offset: number): { text: string; length: number } {
@@ -140,13 +193,32 @@ export class Timeline {
     return Math.max(this.#store.end(), ...this.#reserved.values().map((position) => position + 1));
   }
 
-  #whole(id: string): WholeRow | undefined {
+  #whole(id: string): (WholeRow & { hidden?: boolean }) | undefined {
     return this.#overlay.get(id) ?? this.#store.whole(id);
   }
 
-  #revise(held: WholeRow, report: RowContent): void {
-    const content = revise(held.content, report);
-    if (!isSame(content, held.content)) this.#write(content, held);
+  #revise(held: WholeRow & { hidden?: boolean }, report: (row: RowContent) => RowContent): void {
+    const content = reviseBy(held.content, report);
+    if (isSame(content, held.content)) return;
+    if (held.hidden) this.#store.save({ ...held, content }, this.#counters);
+    else this.#write(content, held);
+  }
+
+  /** After a rewrite every window starts again. */
+  #rewrite(change: () => boolean): void {
+    const { generation, epoch, revision } = this.#counters;
+    const counters = { generation: generation + 1, epoch, revision: revision + 1 };
+    if (!this.#store.rewrite(change, counters)) return;
+    this.#counters = counters;
+    // What has streamed into a row is not on disk.
+    const open = this.#store.overlay().map((row) => this.#overlay.get(row.content.id) ?? row);
+    this.#overlay.clear();
+    for (const row of open) this.#overlay.set(row.content.id, row);
+    this.#sendSnapshot(undefined);
+  }
+
+  #sendSnapshot(since: HistoryMark | undefined): void {
+    if (!this.#inBulk) for (const watcher of this.#watchers) watcher(this.#snapshot(since));
   }
 
   /** Memory and watchers follow the disk, so a failed write changes nothing. */
@@ -174,6 +246,7 @@ export class Timeline {
   }
 
   #publish(step: Step): void {
+    if (this.#inBulk) return;
     for (const watcher of this.#watchers) watcher({ ...step, revision: this.#counters.revision });
   }
 }

@@ -59,7 +59,7 @@ export class Timelines {
       case 'append':
         return timeline.append(fact.id, fact.text);
       case 'withdraw':
-        return timeline.withdraw(fact.id);
+        return timeline.withdraw({ id: fact.id });
     }
   }
 
@@ -71,6 +71,11 @@ export class Timelines {
     for (const timeline of this.all()) {
       this.#interrupted.push(...timeline.interrupt().map((id) => ({ timeline, id })));
     }
+  }
+
+  /** For rows that another program left running when it went. */
+  presumeInterrupted(): void {
+    for (const timeline of this.#loaded.values()) timeline.interrupt(true);
   }
 
   /** Once the engine has said its last: ends what still runs, and says if any row was cut short. */

@@ -2,7 +2,12 @@ import { homedir } from 'node:os';
 import type { AccountInfo, Options } from '@anthropic-ai/claude-agent-sdk/core';
 import { claudeBinary } from '../../platform/engine-binaries.ts';
 import { isRoot } from '../../platform/user.ts';
-import type { EngineInfo, EngineStatus, Model } from '../../protocol/engines.ts';
+import {
+  DEFAULT_SETTINGS,
+  type EngineInfo,
+  type EngineStatus,
+  type Model,
+} from '../../protocol/engines.ts';
 import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
 import { findBinary, signedOut, statusAfter } from '../failures.ts';
 import { Host, type HostListener } from './host.ts';
@@ -61,6 +66,9 @@ export class ClaudeEngine implements Engine {
   /** Kept until a run finds Claude signed out, since asking afresh takes a process. */
   #ready: EngineStatus | undefined;
   #probe: Promise<EngineStatus> | undefined;
+  #transcripts: Promise<Transcripts> | undefined;
+  /** The session of each host that is running. */
+  readonly #hosts = new Map<Host, string | undefined>();
 
   constructor(context: EngineContext) {
     this.#context = context;
@@ -70,8 +78,17 @@ export class ClaudeEngine implements Engine {
     return findBinary(info.label, 'REINS_CLAUDE_BIN', claudeBinary);
   }
 
-  async transcripts(): Promise<Transcripts> {
-    return claudeTranscripts(await this.#context.environment());
+  resumeCommand(sessionId: string): string {
+    return `claude --resume ${sessionId}`;
+  }
+
+  transcripts(): Promise<Transcripts> {
+    const ownHosts = (sessionId: string): number =>
+      [...this.#hosts.values()].filter((id) => id === sessionId).length;
+    this.#transcripts ??= this.#context
+      .environment()
+      .then((env) => claudeTranscripts(env, ownHosts));
+    return this.#transcripts;
   }
 
   async status(): Promise<EngineStatus> {
@@ -100,8 +117,7 @@ export class ClaudeEngine implements Engine {
   }
 
   async #ask(): Promise<EngineStatus> {
-    const settings = { level: 'edit', model: null, effort: null } as const;
-    const spec = { cwd: homedir(), trusted: false, settings, resume: undefined };
+    const spec = { cwd: homedir(), trusted: false, settings: DEFAULT_SETTINGS, resume: undefined };
     const options = optionsFor(spec, this.#context.reinsHome);
     let host: Host | undefined;
     try {
@@ -123,7 +139,13 @@ export class ClaudeEngine implements Engine {
     const { owner, key } = this.#context;
     const pathToClaudeCodeExecutable = this.binary();
     const env = environmentFor(await this.#context.environment(), key.read());
-    return new Host({ owner, env, options: { ...options, pathToClaudeCodeExecutable } }, listener);
+    const host = new Host(
+      { owner, env, options: { ...options, pathToClaudeCodeExecutable } },
+      listener,
+    );
+    this.#hosts.set(host, options.resume ?? options.sessionId);
+    void host.exited.then(() => this.#hosts.delete(host));
+    return host;
   }
 
   async #signedIn(host: Host): Promise<Model[]> {

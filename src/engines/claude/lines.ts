@@ -2,9 +2,20 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { RowStatus } from '../../protocol/rows.ts';
 import type { RowFact, TranscriptFact } from '../engine.ts';
-import { asText, compactedFact, endFact, noticeFact, rowFact, textOf } from '../facts.ts';
+import {
+  abortedFacts,
+  asText,
+  compactedFact,
+  endFact,
+  noticeFact,
+  rowFact,
+  textOf,
+  turnFact,
+} from '../facts.ts';
 import type { Block, Line } from './records.ts';
-import { factsOfResult, rowOfCall } from './tools.ts';
+import { factsOfResult, imagesIn, rowOfCall } from './tools.ts';
+
+type Content = string | Block[] | undefined;
 
 const TASK_STATUSES: Record<string, RowStatus> = { completed: 'done', failed: 'failed' };
 
@@ -14,18 +25,25 @@ export function factsOfLine(line: Line, offset: number): TranscriptFact[] {
     case 'assistant': {
       const stop = line.message?.stop_reason;
       const ends = stop && stop !== 'tool_use' && stop !== 'pause_turn';
-      return [...replyFacts(line, id), ...(ends ? [turn('finished')] : [])];
+      return [...replyFacts(line, id), ...(ends ? [turnFact('finished')] : [])];
     }
     case 'user':
-      return [...resultFacts(line), ...userFacts(line, id)];
+      return [
+        ...imagesIn(line.message?.content).facts,
+        ...resultFacts(line),
+        ...userFacts(line, id),
+      ];
     case 'attachment': {
       const { type, prompt, commandMode, source_uuid: sent = id } = line.attachment ?? {};
       if (type !== 'queued_command') return [];
-      return (commandMode === 'prompt' ? messageFacts : inputFacts)([sent], textOf(prompt));
+      return [
+        ...imagesIn(prompt).facts,
+        ...(commandMode === 'prompt' ? messageFacts : inputFacts)([sent], prompt),
+      ];
     }
     case 'system':
       if (line.subtype === 'compact_boundary') return [compactedFact(id)];
-      if (line.subtype === 'turn_duration') return [turn('finished')];
+      if (line.subtype === 'turn_duration') return [turnFact('finished')];
       return line.subtype === 'local_command' ? inputFacts([id], line.content ?? '') : [];
     default:
       return [];
@@ -94,15 +112,15 @@ function userFacts(line: Line, id: string): TranscriptFact[] {
   const text = textOf(blocks);
   const ids = [...new Set([...(line.mergedSendUuids ?? []), id])];
   // A person's own words can look like anything, and they are the proof of a delivery.
-  if (line.promptSource === 'sdk') return messageFacts(ids, text);
+  if (line.promptSource === 'sdk') return messageFacts(ids, blocks);
   return text.startsWith('[Request interrupted by user')
-    ? [turn('aborted')]
-    : inputFacts(ids, text);
+    ? abortedFacts(id)
+    : inputFacts(ids, blocks, line.parentUuid);
 }
 
 /** Claude files much under "user" that nobody typed, each kind in a tag of its own. */
-function inputFacts(ids: string[], text: string): TranscriptFact[] {
-  const id = ids.at(-1) ?? '';
+function inputFacts(ids: string[], content: Content, parent?: string | null): TranscriptFact[] {
+  const [id = '', text] = [ids.at(-1), textOf(content)];
   const inner = (tag: string): string | undefined =>
     new RegExp(`<${tag}>([^]*?)</${tag}>`).exec(text)?.[1]?.trim();
   switch (/^<([\w-]+)>/.exec(text)?.[1]) {
@@ -112,33 +130,39 @@ function inputFacts(ids: string[], text: string): TranscriptFact[] {
         call && inner('status')
           ? [endFact(call, taskStatus(inner('status')), inner('result'))]
           : [];
-      return [...ended, turn('begun')];
+      return [...ended, turnFact('begun')];
     }
     case 'command-name':
     case 'command-message':
       return messageFacts(ids, `${inner('command-name')} ${inner('command-args') ?? ''}`.trim());
+    case 'bash-input':
+      return [rowFact({ id, kind: 'command', status: 'done', command: inner('bash-input') ?? '' })];
+    case 'bash-stdout': {
+      const output = [inner('bash-stdout'), inner('bash-stderr')].filter(Boolean).join('\n');
+      return [endFact(parent ?? id, 'done', output)];
+    }
     case 'local-command-stdout':
     case 'local-command-stderr': {
       const said = inner('local-command-stdout') ?? inner('local-command-stderr');
       const isNews = said && !/^\S*(Compacted|Set model to)/.test(said);
       return [
         ...(isNews ? [noticeFact(id, 'info', stripVTControlCharacters(said))] : []),
-        turn('finished'),
+        turnFact('finished'),
       ];
     }
     default:
-      return messageFacts(ids, text);
+      return messageFacts(ids, content);
   }
 }
 
-function messageFacts(ids: string[], text: string): TranscriptFact[] {
-  return [...ids.map((id) => rowFact({ id, kind: 'user', status: 'done', text })), turn('begun')];
+function messageFacts(ids: string[], content: Content): TranscriptFact[] {
+  const [text, { images }] = [textOf(content), imagesIn(content)];
+  return [
+    ...ids.map((id) => rowFact({ id, kind: 'user', status: 'done', text, images })),
+    turnFact('begun'),
+  ];
 }
 
-function turn(state: 'begun' | 'finished' | 'aborted'): TranscriptFact {
-  return { type: 'turn', state };
-}
-
-function blocksOf(content: string | Block[] = []): Block[] {
+function blocksOf(content: Content = []): Block[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 }

@@ -55,6 +55,7 @@ export interface Block extends Partial<ToolCall> {
   tool_use_id?: string;
   content?: string | Block[];
   is_error?: boolean;
+  source?: { media_type?: string; data?: string };
 }
 
 /** A line of a transcript. A live message has the same fields, under other names where noted. */
@@ -62,6 +63,10 @@ export interface Line {
   type: string;
   subtype?: string;
   uuid?: string;
+  parentUuid?: string | null;
+  cwd?: string;
+  aiTitle?: string;
+  customTitle?: string;
   sessionId?: string;
   message?: { id?: string; model?: string; content: string | Block[]; stop_reason?: string | null };
   content?: string;

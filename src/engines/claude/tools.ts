@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import type { ChecklistItem, ContentOf, Question, RowContent } from '../../protocol/rows.ts';
 import { describeEdits, formatHunks, hunksBetween } from '../edits.ts';
 import type { RowFact } from '../engine.ts';
-import { argumentOf, asText, rowFact, textOf } from '../facts.ts';
+import { argumentOf, asText, inlineImages, rowFact, textOf } from '../facts.ts';
 import type { Block, Line, ToolCall, ToolInput, ToolResult } from './records.ts';
 
 const STATES: Record<string, ChecklistItem['state']> = { in_progress: 'active', completed: 'done' };
@@ -74,8 +74,20 @@ export function factsOfResult(block: Block, line: Line): RowFact[] {
   const goesOn = result.backgroundTaskId !== undefined || result.status === 'async_launched';
   if (goesOn || !block.tool_use_id) return [];
   const status = wasCut ? 'interrupted' : failed;
-  const amend = (row: RowContent): RowContent => withResult({ ...row, status }, text, result);
-  return [{ type: 'amend', id: block.tool_use_id, amend }, ...taskListFacts(result, line)];
+  if (result.statusChange ?? result.task?.subject) return taskListFacts(result, line);
+  const { images } = imagesIn(block.content);
+  const amend = (row: RowContent): RowContent =>
+    withResult({ ...row, status, ...(images && { images }) }, text, result);
+  return [{ type: 'amend', id: block.tool_use_id, amend }];
+}
+
+/** The images in a message, those in its tool results included. */
+export function imagesIn(content: string | Block[] | undefined): ReturnType<typeof inlineImages> {
+  const blocks = Array.isArray(content) ? content : [];
+  const all = blocks.flatMap((block) => (Array.isArray(block.content) ? block.content : block));
+  return inlineImages(
+    all.flatMap(({ source }) => (source ? { type: source.media_type, data: source.data } : [])),
+  );
 }
 
 export function questionsOf({ questions = [] }: ToolInput): Question[] {

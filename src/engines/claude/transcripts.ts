@@ -1,19 +1,125 @@
-/** Claude's transcripts: `projects/<folder>/<session id>.jsonl`. */
-import { existsSync, readdirSync } from 'node:fs';
+/** Claude's transcripts: `projects/<folder>/<session id>.jsonl`, with a side folder of that name. */
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import type { Transcripts } from '../engine.ts';
+import { basename, join } from 'node:path';
+import { isAlive } from '../../platform/process-table.ts';
+import type { Description, Entry, Sample, Transcripts } from '../engine.ts';
+import { namesIn, readJson } from '../files.ts';
+import { branchFinder } from './branches.ts';
 import { factsOfLine } from './lines.ts';
 import type { Line } from './records.ts';
 
-export function claudeTranscripts(env: NodeJS.ProcessEnv): Transcripts {
-  const projects = join(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'projects');
+/** `ownHosts` counts the engines that Reins itself has running for a session. */
+export function claudeTranscripts(
+  env: NodeJS.ProcessEnv,
+  ownHosts: (sessionId: string) => number,
+): Transcripts {
+  const home = env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+  const projects = join(home, 'projects');
+  const found = new Map<string, string>();
+
+  // The folder's name is made from the project's path, but not so that it could be worked out.
+  function locate(sessionId: string): string | undefined {
+    const known = found.get(sessionId);
+    if (known && existsSync(known)) return known;
+    const candidates = namesIn(projects).map((folder) =>
+      join(projects, folder, `${sessionId}.jsonl`),
+    );
+    const path = candidates.find((candidate) => existsSync(candidate));
+    if (path) found.set(sessionId, path);
+    return path;
+  }
+
   return {
-    // The folder's name is made from the project's path, but not so that it could be worked out.
-    locate: (sessionId) =>
-      (existsSync(projects) ? readdirSync(projects) : [])
-        .map((folder) => join(projects, folder, `${sessionId}.jsonl`))
-        .find((path) => existsSync(path)),
-    read: (line, offset) => factsOfLine(line as Line, offset),
+    folders: [{ path: projects, depth: 1 }],
+    idOf(path) {
+      const sessionId = /^([\da-f-]{36})\.jsonl$/i.exec(basename(path))?.[1];
+      if (sessionId && !found.has(sessionId)) found.set(sessionId, path);
+      return sessionId;
+    },
+    locate,
+    locateChild,
+    baseOf: () => undefined,
+    reader(firstLine) {
+      const isChild = (firstLine as Line | undefined)?.isSidechain === true;
+      const findBranch = branchFinder();
+      return {
+        hasLiveIds: true,
+        read(entry, earlier) {
+          const { line, offset } = entry as Entry<Line>;
+          // Early versions wrote a subagent's lines into its parent's file.
+          if (line.isSidechain && !isChild) return [];
+          return [
+            ...findBranch(line, earlier as () => Iterable<Entry<Line>>),
+            ...factsOfLine(line, offset),
+          ];
+        },
+      };
+    },
+    describe: (_, sample) => describe(sample as Sample<Line>),
+    openElsewhere() {
+      const open = liveSessions(join(home, 'sessions'));
+      return new Set(
+        open.filter((id) => open.filter((other) => other === id).length > ownHosts(id)),
+      );
+    },
+    perishable: (path) => [path, sideFolder(path)],
+    async remove(sessionId) {
+      const path = locate(sessionId);
+      for (const doomed of path ? [path, sideFolder(path)] : []) {
+        await rm(doomed, { recursive: true, force: true });
+      }
+    },
+  };
+}
+
+function sideFolder(path: string): string {
+  return path.replace(/\.jsonl$/, '');
+}
+
+function locateChild(path: string, rowId: string): string | undefined {
+  const folder = join(sideFolder(path), 'subagents');
+  const about = namesIn(folder)
+    .filter((name) => name.endsWith('.meta.json'))
+    .find((name) => readJson<{ toolUseId?: string }>(join(folder, name))?.toolUseId === rowId);
+  return about && join(folder, about.replace(/\.meta\.json$/, '.jsonl'));
+}
+
+/** Each running engine registers itself, and one that is killed leaves its entry behind. */
+function liveSessions(registry: string): string[] {
+  return namesIn(registry).flatMap((name) => {
+    const { pid, sessionId, procStart } =
+      readJson<{ pid?: number; sessionId?: string; procStart?: string }>(join(registry, name)) ??
+      {};
+    return pid && sessionId && isAlive(pid, procStart) ? sessionId : [];
+  });
+}
+
+function describe(sample: Sample<Line>): Description | undefined {
+  let cwd: string | undefined;
+  let prompt: string | undefined;
+  for (const { line, offset } of sample.first) {
+    cwd ??= line.cwd;
+    if (line.type !== 'user' || line.isSidechain) continue;
+    const said = factsOfLine(line, offset).find(
+      (fact) => fact.type === 'row' && fact.row.kind === 'user',
+    );
+    if (said?.type !== 'row' || said.row.kind !== 'user') continue;
+    // A slash command makes a poor title, and will do only if nothing else is said.
+    const isCommand = said.row.text.startsWith('/');
+    if (prompt === undefined || !isCommand) prompt = said.row.text;
+    if (!isCommand) break;
+  }
+  if (!cwd || prompt === undefined) return undefined;
+
+  let summary: string | undefined;
+  for (const { line } of sample.holding('-title"')) {
+    if (line.customTitle) return { cwd, title: { text: line.customTitle, source: 'named' } };
+    summary ??= line.aiTitle;
+  }
+  return {
+    cwd,
+    title: summary ? { text: summary, source: 'summary' } : { text: prompt, source: 'prompt' },
   };
 }

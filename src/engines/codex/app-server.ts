@@ -87,6 +87,10 @@ export class AppServer {
     this.#write(result ? { id, result } : { id, error: { code: -32601, message: 'Unsupported' } });
   }
 
+  holds(threadId: string): boolean {
+    return this.#threads.has(threadId);
+  }
+
   claim(threadId: string, listener: (frame: Frame) => void): void {
     this.#threads.set(threadId, listener);
     const early = this.#unclaimed.filter((frame) => frame.params?.threadId === threadId);

@@ -42,7 +42,10 @@ export class CodexEngine implements Engine {
   readonly info = info;
   readonly projectFiles = ['.codex/config.toml', '.codex/hooks.json', '.codex/rules', 'AGENTS.md'];
   readonly #context: EngineContext;
+  readonly #resuming = new Set<string | undefined>();
+  #transcripts: Promise<Transcripts> | undefined;
   #server: Promise<AppServer> | undefined;
+  #started: AppServer | undefined;
 
   constructor(context: EngineContext) {
     this.#context = context;
@@ -52,8 +55,22 @@ export class CodexEngine implements Engine {
     return findBinary(info.label, 'REINS_CODEX_BIN', codexBinary);
   }
 
-  async transcripts(): Promise<Transcripts> {
-    return codexTranscripts(await this.#context.environment());
+  resumeCommand(threadId: string): string {
+    return `codex resume ${threadId}`;
+  }
+
+  transcripts(): Promise<Transcripts> {
+    this.#transcripts ??= this.#context.environment().then((env) =>
+      codexTranscripts(env, {
+        holds: (threadId) =>
+          this.#resuming.has(threadId) || this.#started?.holds(threadId) === true,
+        // Codex has indexes to update, and refuses if a fork still needs the file.
+        remove: async (threadId) => {
+          await (await this.#running()).request('thread/delete', { threadId });
+        },
+      }),
+    );
+    return this.#transcripts;
   }
 
   async status(): Promise<EngineStatus> {
@@ -102,9 +119,12 @@ export class CodexEngine implements Engine {
       },
       ...accessAt(spec.settings.level),
     };
-    const { thread, model } = await (spec.resume
-      ? server.request('thread/resume', { ...params, threadId: spec.resume, excludeTurns: true })
-      : server.request('thread/start', params));
+    this.#resuming.add(spec.resume);
+    const { thread, model } = await (
+      spec.resume
+        ? server.request('thread/resume', { ...params, threadId: spec.resume, excludeTurns: true })
+        : server.request('thread/start', params)
+    ).finally(() => this.#resuming.delete(spec.resume));
     return { server, threadId: thread.id, defaults: { model, effort: own.model_reasoning_effort } };
   }
 
@@ -129,7 +149,8 @@ export class CodexEngine implements Engine {
     const { owner } = this.#context;
     const server = new AppServer(this.binary(), owner, await this.#context.environment());
     await server.initialize();
-    server.onDeath(() => (this.#server = undefined));
+    this.#started = server;
+    server.onDeath(() => ([this.#server, this.#started] = [undefined, undefined]));
     return server;
   }
 }

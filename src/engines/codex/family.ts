@@ -4,7 +4,7 @@ import type { RunListener } from '../engine.ts';
 import { endFact } from '../facts.ts';
 import type { AppServer } from './app-server.ts';
 import type { Frame, Item, Notification, Turn } from './frames.ts';
-import { statusOf, subagentId } from './items.ts';
+import { statusOf, subagentId, titleOfAgent } from './items.ts';
 import { answerRequest } from './requests.ts';
 import { Thread } from './thread.ts';
 
@@ -158,7 +158,7 @@ export class Family {
 
 function childrenIn(item: Item): { threadId: string; description: string; busy: boolean }[] {
   if (item.type === 'subAgentActivity') {
-    const description = `Subagent ${item.agentPath}`;
+    const description = titleOfAgent(item.agentPath);
     return [{ threadId: item.agentThreadId, description, busy: item.kind === 'started' }];
   }
   if (item.type !== 'collabAgentToolCall') return [];

@@ -71,6 +71,14 @@ export interface Step {
   status: string;
 }
 
+export interface AskedQuestion {
+  id: string;
+  header: string;
+  question: string;
+  isSecret?: boolean;
+  options?: { label: string; description: string }[] | null;
+}
+
 interface Paths {
   read?: string[] | null;
   write?: string[] | null;
@@ -128,13 +136,7 @@ export type ServerRequest =
   | {
       method: 'item/tool/requestUserInput';
       params: OfItem & {
-        questions: {
-          id: string;
-          header: string;
-          question: string;
-          isSecret: boolean;
-          options: { label: string; description: string }[] | null;
-        }[];
+        questions: AskedQuestion[];
       };
     }
   | {
@@ -188,6 +190,7 @@ export interface Requests {
   'thread/resume': OpenedThread;
   'thread/unsubscribe': { status: string };
   'thread/compact/start': unknown;
+  'thread/delete': unknown;
   'thread/backgroundTerminals/clean': unknown;
   'thread/backgroundTerminals/terminate': unknown;
   'turn/start': { turn: Turn };

@@ -1,7 +1,7 @@
 /** Turns Codex's items into rows, the same whether they come live or from a rollout file. */
 import { basename } from 'node:path';
 import { join, split } from 'shlex';
-import type { ChecklistItem, RowContent, RowStatus } from '../../protocol/rows.ts';
+import type { ChecklistItem, Question, RowContent, RowStatus } from '../../protocol/rows.ts';
 import { describeEdits, hunksBetween, type FileEdit } from '../edits.ts';
 import type { RowFact } from '../engine.ts';
 import {
@@ -13,7 +13,7 @@ import {
   rowFact,
   textOf,
 } from '../facts.ts';
-import type { Change, Item, Step, TurnError } from './frames.ts';
+import type { AskedQuestion, Change, Item, Step, TurnError } from './frames.ts';
 
 const STATUSES: Record<string, RowStatus> = {
   inProgress: 'running',
@@ -51,12 +51,30 @@ export function failureOf(turnId: string, error: TurnError | null | undefined): 
   return error ? [noticeFact(rowId(turnId, 'error'), 'error', error.message)] : [];
 }
 
+/** A turn has one checklist, which each update replaces. */
 export function checklistFact(turnId: string, steps: Step[]): RowFact {
+  return rowFact(checklistOf(rowId(turnId, 'checklist'), steps));
+}
+
+export function checklistOf(id: string, steps: Step[]): RowContent {
   const items = steps.map(({ step, status }) => ({
     text: step,
     state: STEP_STATES[status] ?? 'pending',
   }));
-  return rowFact({ id: rowId(turnId, 'checklist'), kind: 'checklist', status: 'done', items });
+  return { id, kind: 'checklist', status: 'done', items };
+}
+
+export function questionsOf(asked: AskedQuestion[]): Question[] {
+  return asked.map(({ question, header, options, isSecret }) => ({
+    text: question,
+    header,
+    options: options ?? [],
+    secret: isSecret || undefined,
+  }));
+}
+
+export function titleOfAgent(agentPath: string): string {
+  return basename(agentPath).replaceAll('_', ' ');
 }
 
 /** The script that Codex wrapped in a shell. Any shell but the system's own stays in view. */
@@ -135,7 +153,7 @@ export function callOf(name: string, input: unknown, output?: string): Tool {
 
 function activityOf(item: Extract<Item, { type: 'subAgentActivity' }>): RowFact | [] {
   const id = subagentId(item.agentThreadId);
-  const title = basename(item.agentPath).replaceAll('_', ' ');
+  const title = titleOfAgent(item.agentPath);
   if (item.kind === 'started') return rowFact({ id, kind: 'subagent', status: 'running', title });
   const status = statusOf(item.kind);
   return status ? endFact(id, status) : [];

@@ -4,7 +4,7 @@ import { askQuestions, elicit, ruleFor, type Asker } from '../asking.ts';
 import type { Ask } from '../engine.ts';
 import { asText, endFact, rowFact } from '../facts.ts';
 import type { Permissions, ServerRequest } from './frames.ts';
-import { callOf, commandText, editsOf, rowId } from './items.ts';
+import { callOf, commandText, editsOf, questionsOf, rowId } from './items.ts';
 import type { Thread } from './thread.ts';
 
 type ParamsOf<M> = Extract<ServerRequest, { method: M }>['params'];
@@ -119,12 +119,7 @@ async function answersTo(
   asker: Asker,
   params: ParamsOf<'item/tool/requestUserInput'>,
 ): Promise<object> {
-  const questions = params.questions.map(({ question, header, options, isSecret }) => ({
-    text: question,
-    header,
-    options: options ?? [],
-    secret: isSecret,
-  }));
+  const questions = questionsOf(params.questions);
   const answers = (await askQuestions(asker, rowId(params.turnId, params.itemId), questions)) ?? [];
   const byId = params.questions.map(
     ({ id }, index) => [id, { answers: answers[index] ?? [] }] as const,

@@ -1,99 +1,121 @@
 /** Codex's transcripts: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`. */
-import { existsSync, globSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { TranscriptFact, Transcripts } from '../engine.ts';
-import { textOf } from '../facts.ts';
-import type { Change, Item, TurnError } from './frames.ts';
-import { factsOf, failureOf } from './items.ts';
+import { basename, join } from 'node:path';
+import { lockedAmong } from '../../platform/file-locks.ts';
+import type { Description, Entry, Transcripts } from '../engine.ts';
+import { namesIn } from '../files.ts';
+import { subagentId } from './items.ts';
+import { readerFor } from './rollout-lines.ts';
+import type { Line } from './rollout-records.ts';
 
-interface Line {
-  type?: string;
-  payload?: {
-    type?: string;
-    role?: string;
-    turn_id?: string;
-    item?: StoredItem;
-    error?: TurnError | null;
-    internal_chat_message_metadata_passthrough?: { content_item_kinds?: string[] };
-  };
-}
+/** A revert goes on in a new file, whose name has a second id. Old files may be compressed. */
+const NAME =
+  /^rollout-.*?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst)?$/i;
 
-/** An item on disk has the API's fields in snake case, and these in another shape. */
-interface StoredItem {
-  type: string;
-  content?: { text?: string }[];
-  summary_text?: string[];
-  raw_content?: string[];
-  cwd?: string;
-  tool?: string;
-  duration?: { secs: number; nanos: number };
-  changes?: Record<string, Change['kind'] & { content?: string; unified_diff?: string }>;
-}
-
-export function codexTranscripts(env: NodeJS.ProcessEnv): Transcripts {
+export function codexTranscripts(
+  env: NodeJS.ProcessEnv,
+  engine: { holds(threadId: string): boolean; remove(threadId: string): Promise<void> },
+): Transcripts {
   const home = env.CODEX_HOME || join(homedir(), '.codex');
-  const found = new Map<string, string>();
+  const folders = [
+    { path: join(home, 'sessions'), depth: 3 },
+    { path: join(home, 'archived_sessions'), depth: 0 },
+  ];
+  /** The newest file of each thread, and each file by its own id. */
+  const [newest, byFileId] = [new Map<string, string>(), new Map<string, string>()];
+
+  function idOf(path: string): string | undefined {
+    const [, threadId, fileId = threadId] = NAME.exec(basename(path)) ?? [];
+    if (!threadId || !fileId || !existsSync(path)) return threadId;
+    byFileId.set(fileId, path);
+    const known = newest.get(threadId);
+    if (!known || !existsSync(known) || revision(path) > revision(known))
+      newest.set(threadId, path);
+    return threadId;
+  }
+
+  function find(files: Map<string, string>, id: string): string | undefined {
+    const present = (): string | undefined =>
+      [files.get(id)].find((path) => path && existsSync(path));
+    if (present()) return present();
+    // Newest first, since what is not known yet has mostly just been made.
+    for (const path of folders
+      .values()
+      .flatMap(({ path: folder, depth }) => filesIn(folder, depth))) {
+      if (path.includes(id)) idOf(path);
+      if (present()) break;
+    }
+    return present();
+  }
+
   return {
-    locate(threadId) {
-      const known = found.get(threadId);
-      if (known && existsSync(known)) return known;
-      const pattern = `{sessions/*/*/*,archived_sessions}/rollout-*-${threadId}.jsonl`;
-      const [path] = globSync(pattern, { cwd: home });
-      if (path) found.set(threadId, join(home, path));
-      return path && join(home, path);
+    folders,
+    idOf,
+    locate: (threadId) => find(newest, threadId),
+    locateChild: (_, rowId) => find(newest, rowId.slice(subagentId('').length)),
+    baseOf(firstLine) {
+      const base = (firstLine as Line | undefined)?.payload?.history_base;
+      const path = base && find(byFileId, base.thread_id);
+      return path ? { path, length: base.end_byte_offset } : undefined;
     },
-    read: (line) => read(line as Line),
+    reader: (firstLine) => readerFor(firstLine as Line | undefined),
+    describe: (head, { first }) => describe(head as Line | undefined, first, home),
+    openElsewhere(only) {
+      const locks = join(home, 'thread-writer-locks');
+      const others = namesIn(locks)
+        .filter((name) => name.includes(only ?? ''))
+        .filter((name) => !name.startsWith('.') && !engine.holds(basename(name, '.lock')));
+      return new Set(
+        lockedAmong(others.map((name) => join(locks, name))).map((path) => basename(path, '.lock')),
+      );
+    },
+    perishable: () => [],
+    remove: (threadId) => engine.remove(threadId),
   };
 }
 
-function read({ payload = {} }: Line): TranscriptFact[] {
-  switch (payload.type) {
-    case 'item_completed': {
-      if (!payload.item) return [];
-      const facts = factsOf(fromDisk(payload.item), payload.turn_id ?? '', true);
-      return payload.item.type === 'UserMessage'
-        ? [...facts, { type: 'turn', state: 'begun' }]
-        : facts;
-    }
-    case 'message': {
-      // The model's copy of a message is written first, and only the item after it has the id.
-      const kinds = payload.internal_chat_message_metadata_passthrough?.content_item_kinds ?? [];
-      return kinds.some((kind) => kind.startsWith('user.')) ? [{ type: 'anonymous-input' }] : [];
-    }
-    case 'task_complete':
-      return [
-        ...failureOf(payload.turn_id ?? '', payload.error),
-        { type: 'turn', state: 'finished' },
-      ];
-    case 'turn_aborted':
-      return [{ type: 'turn', state: 'aborted' }];
-    default:
-      return [];
+/** The second id is made from the time, so a later file has a greater one. */
+function revision(path: string): string {
+  return NAME.exec(basename(path))?.[2] ?? '';
+}
+
+function* filesIn(folder: string, depth: number): Generator<string> {
+  for (const name of namesIn(folder).toSorted().toReversed()) {
+    if (depth === 0) yield join(folder, name);
+    else yield* filesIn(join(folder, name), depth - 1);
   }
 }
 
-function fromDisk(stored: StoredItem): Item {
-  const { type, content, cwd, tool, duration, changes } = stored;
-  const item = Object.fromEntries(
-    Object.entries(stored).map(([key, value]) => [camel(key), value]),
-  );
-  item.type = type.replace(/^./, (first) => first.toLowerCase());
-  if (type === 'AgentMessage') item.text = textOf(content);
-  if (type === 'Reasoning')
-    [item.summary, item.content] = [stored.summary_text, stored.raw_content];
-  if (type === 'CollabAgentToolCall' && tool) item.tool = camel(tool);
-  if (cwd?.startsWith('file:')) item.cwd = fileURLToPath(cwd);
-  if (duration) item.durationMs = duration.secs * 1000 + Math.floor(duration.nanos / 1e6);
-  if (changes) {
-    item.changes = Object.entries(changes).map(([path, kind]): Change => {
-      return { path, kind, diff: kind.unified_diff ?? kind.content ?? '' };
-    });
+function describe(
+  head: Line | undefined,
+  lines: Iterable<Entry>,
+  home: string,
+): Description | undefined {
+  const { id = '', cwd, source } = head?.payload ?? {};
+  if (!cwd || (typeof source === 'object' && source?.subagent)) return undefined;
+  for (const entry of lines) {
+    const said = readerFor(head)
+      .read(entry, () => [])
+      .find((fact) => fact.type === 'row' && fact.row.kind === 'user');
+    if (said?.type !== 'row' || said.row.kind !== 'user') continue;
+    const name = nameOf(home, id);
+    return {
+      cwd,
+      title: name ? { text: name, source: 'named' } : { text: said.row.text, source: 'prompt' },
+    };
   }
-  return item as Item;
+  return undefined;
 }
 
-function camel(name: string): string {
-  return name.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+/** Each renaming appends a line to one file for all threads. */
+function nameOf(home: string, threadId: string): string | undefined {
+  try {
+    const names = readFileSync(join(home, 'session_index.jsonl'));
+    const start = names.lastIndexOf(`{"id":"${threadId}"`);
+    const line = start < 0 ? '{}' : names.toString('utf8', start, names.indexOf('\n', start));
+    return (JSON.parse(line) as { thread_name?: string }).thread_name;
+  } catch {
+    return undefined;
+  }
 }

@@ -157,6 +157,9 @@ export class CodexRun implements Run {
     if (method === 'turn/started' && this.#compaction) {
       this.#listener.emit({ type: 'executed', operationId: this.#compaction });
     }
+    // What the sandbox refused has no item, and belongs before this one.
+    if (method === 'item/started' && params.item.type !== 'userMessage')
+      this.#listener.emit({ type: 'recorded' });
     if (method === 'item/completed') this.#completed(params.item, params.turnId);
     if (method === 'turn/completed') this.#endTurn(params.turn);
     if (method === 'hook/completed' && params.run.eventName === 'userPromptSubmit') {

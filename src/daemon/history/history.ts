@@ -1,0 +1,180 @@
+import { existsSync } from 'node:fs';
+import { setImmediate as yieldToRequests } from 'node:timers/promises';
+import type { Engine, RowFact, Transcripts } from '../../engines/engine.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import type { Database } from '../store/database.ts';
+import type { Timelines } from '../timeline/timelines.ts';
+import { Follower, type Source } from './follower.ts';
+
+/** What a history needs of its session. */
+export interface Owner {
+  readonly sessionId: string;
+  readonly engine: Engine;
+  readonly timelines: Timelines;
+  /** The engine's ids of its segments, oldest first. */
+  segments(): string[];
+  isOwnRun(): boolean;
+  apply(fact: RowFact): void;
+}
+
+/** Holds one session's timelines to its transcripts, whoever writes those. */
+export class History {
+  /** Another program, such as a terminal, has the session open. */
+  elsewhere = false;
+  /** Known once the login shell has answered. */
+  transcripts: Transcripts | undefined;
+  readonly #owner: Owner;
+  readonly #db: Database;
+  readonly #followers = new Map<string, Follower>();
+  readonly #closed = new AbortController();
+
+  constructor(owner: Owner, db: Database) {
+    this.#owner = owner;
+    this.#db = db;
+    // A follower tells the timeline whether older rows are still to be read.
+    this.#segments();
+  }
+
+  /** Of the last segment that has an id. */
+  get current(): Follower | undefined {
+    return this.#segments().at(-1);
+  }
+
+  get isWorkingElsewhere(): boolean {
+    const turn = this.elsewhere && this.current?.progress.turn;
+    return turn === 'begun' || turn === undefined;
+  }
+
+  /** Reads to the end before returning, for the little that Reins's own run adds. */
+  readNow(): void {
+    const follower = this.current;
+    while (follower?.readNewer());
+  }
+
+  /** Reads what was added since the last time. Reins's own run has its own moments for that. */
+  async catchUp(): Promise<void> {
+    const transcripts = await this.#ready();
+    for (const follower of new Set([...this.#segments(), ...this.#followers.values()])) {
+      await this.#repeat(() => !this.#owner.isOwnRun() && follower.readNewer());
+    }
+    const id = !this.#owner.isOwnRun() && this.current?.source.name;
+    this.elsewhere = !!id && transcripts.openElsewhere(id).has(id);
+    this.#endOrphanedRows();
+  }
+
+  /** Once the engine of Reins's own run has said its last. */
+  async readEndOfRun(crashed: boolean): Promise<void> {
+    await this.#ready();
+    const follower = this.current;
+    if (crashed) follower?.replaceLastTurn();
+    await this.#repeat(() => follower?.readNewer() === true);
+  }
+
+  /** Reads what a page before this position needs. By default that is the newest. */
+  async fill(subagent: string | undefined, before?: number): Promise<void> {
+    const timeline = this.#owner.timelines.existing(subagent);
+    const follower = subagent ? this.#child(subagent) : this.#segments()[0];
+    await this.catchUp();
+    await this.#repeat(() => timeline.lacksRowsBefore(before) && follower?.readOlder() === true);
+    this.#endOrphanedRows();
+  }
+
+  /** Reads all that is left, subagents included, and reports the bytes still unread. */
+  async readAll(report: (bytesLeft: number) => void): Promise<void> {
+    const readOlder = (follower: Follower): Promise<void> =>
+      this.#repeat(() => {
+        report(this.#segments()[0]?.progress.start ?? 0);
+        return follower.readOlder();
+      });
+    await this.catchUp();
+    for (const follower of this.#segments()) await readOlder(follower);
+    // A Set's loop also visits the subagents that subagents are found to have started.
+    const subagents = new Set(this.#owner.timelines.of().subagents());
+    for (const subagent of subagents) {
+      const child = this.#child(subagent);
+      await this.#repeat(() => !this.#owner.isOwnRun() && child.readNewer());
+      await readOlder(child);
+      for (const id of this.#owner.timelines.of(subagent).subagents()) subagents.add(id);
+    }
+    this.#endOrphanedRows();
+  }
+
+  async removeTranscripts(): Promise<void> {
+    const transcripts = await this.#ready();
+    const present = this.#owner.segments().filter((id) => transcripts.locate(id));
+    await this.catchUp();
+    if (this.elsewhere)
+      throw new ReinsError(
+        'conflict',
+        'This session is open in a terminal or another program. Close it there first.',
+      );
+    for (const id of present) await transcripts.remove(id);
+  }
+
+  /** Any reading that is under way fails at its next step. */
+  close(reason: Error): void {
+    this.#closed.abort(reason);
+  }
+
+  async #repeat(step: () => boolean): Promise<void> {
+    for (;;) {
+      this.#closed.signal.throwIfAborted();
+      if (!step()) return;
+      await yieldToRequests();
+    }
+  }
+
+  async #ready(): Promise<Transcripts> {
+    this.transcripts ??= await this.#owner.engine.transcripts();
+    this.#closed.signal.throwIfAborted();
+    return this.transcripts;
+  }
+
+  #endOrphanedRows(): void {
+    if (!this.elsewhere && !this.#owner.isOwnRun()) this.#owner.timelines.presumeInterrupted();
+  }
+
+  #segments(): Follower[] {
+    return this.#owner
+      .segments()
+      .map((name) =>
+        this.#follower({ name, isChild: false }, (transcripts) => transcripts.locate(name)),
+      );
+  }
+
+  #child(name: string): Follower {
+    let path: string | undefined;
+    return this.#follower({ name, isChild: true }, (transcripts) => {
+      const parents = this.#owner.segments().flatMap((id) => transcripts.locate(id) ?? []);
+      if (!path || !existsSync(path))
+        path = parents.map((parent) => transcripts.locateChild(parent, name)).find(Boolean);
+      return path;
+    });
+  }
+
+  #follower(
+    { name, isChild }: Pick<Source, 'name' | 'isChild'>,
+    pathIn: (transcripts: Transcripts) => string | undefined,
+  ): Follower {
+    const known = this.#followers.get(name);
+    if (known) return known;
+    const owner = this.#owner;
+    const subagent = isChild ? name : undefined;
+    const locate: Source['locate'] = () => {
+      const { transcripts } = this;
+      const path = transcripts && pathIn(transcripts);
+      return transcripts && path ? { path, transcripts } : undefined;
+    };
+    const follower = new Follower(
+      { sessionId: owner.sessionId, name, isChild, locate },
+      {
+        db: this.#db,
+        timeline: owner.timelines.of(subagent),
+        apply: (fact) => owner.apply({ ...fact, subagent }),
+        isOwnRun: () => owner.isOwnRun(),
+      },
+    );
+    this.#followers.set(name, follower);
+    return follower;
+  }
+}

@@ -1,0 +1,77 @@
+import { within } from '../../engines/deadline.ts';
+import type { TimelineRef } from '../../protocol/timeline.ts';
+import type { Handlers } from '../rpc/router.ts';
+import { SearchIndex } from '../search/search-index.ts';
+import { search } from '../search/search.ts';
+import type { Conversation, Stores } from '../sessions/conversation.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { Discovery } from './discovery.ts';
+import { Indexer } from './indexer.ts';
+
+/** Enough for the rows of the last minutes. A search does not wait for more. */
+const INDEX_WAIT_MS = 100;
+
+export type HistoryHandlers = Pick<
+  Handlers,
+  'session.list' | 'history.search' | 'history.indexing' | 'timeline.page' | 'timeline.watch'
+>;
+
+/** Starts finding, reading and indexing transcripts, and serves the methods that wait on that. */
+export function startHistory(
+  sessions: Sessions,
+  stores: Stores,
+): { handlers: HistoryHandlers; close(): void } {
+  const index = new SearchIndex(stores.timeline);
+  const indexer = new Indexer(sessions, stores.timeline, index);
+  const discovery = new Discovery(sessions, stores, indexer);
+  sessions.onChange(() => indexer.wake());
+
+  async function find({ sessionId }: TimelineRef): Promise<Conversation> {
+    if (!stores.records.find(sessionId)) await discovery.settle();
+    return sessions.get(sessionId).conversation;
+  }
+
+  const handlers: HistoryHandlers = {
+    'session.list': async ({ sessionIds, watch }, peer) => {
+      // Finding the transcripts can wait on a slow login shell, and a watcher is told later anyway.
+      if (!watch || stores.records.isEmpty()) await discovery.settle();
+      if (watch) peer.watchList(indexer.progress);
+      return { sessions: sessions.list(sessionIds) };
+    },
+    'history.search': async (wanted) => {
+      if (wanted.sessionId) await find({ sessionId: wanted.sessionId });
+      await discovery.settle();
+      if (indexer.progress.get().sessionsLeft === 0) await within(INDEX_WAIT_MS, indexer.run());
+      const indexing = indexer.progress.get();
+      return { ...(await search(stores, index, wanted)), indexing };
+    },
+    'history.indexing': async () => {
+      await discovery.settle();
+      await within(INDEX_WAIT_MS, indexer.run());
+      return indexer.progress.get();
+    },
+    'timeline.page': async (wanted) => {
+      const { history, timelines } = await find(wanted);
+      await history.fill(wanted.subagent, wanted.before);
+      sessions.announce(wanted.sessionId);
+      return timelines.of(wanted.subagent).page(wanted);
+    },
+    'timeline.watch': async (wanted, peer) => {
+      const { history, timelines } = await find(wanted);
+      const isEmpty = timelines.existing(wanted.subagent).isEmpty;
+      const filled = history.fill(wanted.subagent).then(() => sessions.announce(wanted.sessionId));
+      // What is stored shows at once, and whatever a terminal has added follows.
+      if (isEmpty) await filled;
+      else filled.catch(console.error);
+      peer.takeLease(wanted);
+    },
+  };
+
+  return {
+    handlers,
+    close() {
+      discovery.close();
+      indexer.close();
+    },
+  };
+}

@@ -1,0 +1,68 @@
+/** The parts of a rollout's lines that Reins reads, in all the versions that it knows. */
+import type { Change, TurnError } from './frames.ts';
+
+export type StoredChanges = Record<
+  string,
+  Change['kind'] & { content?: string; unified_diff?: string }
+>;
+
+export interface Content {
+  text?: string;
+  image_url?: string;
+}
+
+/** An item on disk has the API's fields in snake case, and these in another shape. */
+export interface StoredItem {
+  type: string;
+  id?: string;
+  content?: Content[];
+  summary_text?: string[];
+  raw_content?: string[];
+  cwd?: string;
+  tool?: string;
+  duration?: { secs: number; nanos: number };
+  changes?: StoredChanges;
+}
+
+export interface Payload {
+  type?: string;
+  turn_id?: string;
+  internal_chat_message_metadata_passthrough?: { turn_id?: string; content_item_kinds?: string[] };
+
+  // The first line.
+  id?: string;
+  cwd?: string;
+  source?: string | { subagent?: unknown } | null;
+  history_mode?: string;
+  history_base?: { thread_id: string; end_byte_offset: number };
+  subagent_history_start_ordinal?: number;
+
+  // Events.
+  item?: StoredItem;
+  error?: TurnError | null;
+  message?: string;
+  text?: string;
+  client_id?: string;
+  images?: string[] | null;
+  changes?: StoredChanges;
+  success?: boolean;
+  stderr?: string;
+  num_turns?: number;
+
+  // What the model saw and said.
+  role?: string;
+  content?: Content[];
+  call_id?: string;
+  name?: string;
+  arguments?: string;
+  input?: string;
+  action?: { command?: string[]; query?: string; url?: string };
+  output?: string | Content[];
+}
+
+export interface Line {
+  type?: string;
+  timestamp?: string;
+  ordinal?: number;
+  payload?: Payload;
+}
