@@ -1,4 +1,5 @@
 import type { RowFact, Transcripts } from '../../engines/engine.ts';
+import type { RowContent } from '../../protocol/rows.ts';
 import type { Database } from '../store/database.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { chunkBefore, chunkFrom, type Found, type Readable } from './chunks.ts';
@@ -20,7 +21,6 @@ export interface Source {
   sessionId: string;
   /** The engine's id for a segment, or the id of a subagent's row. */
   name: string;
-  /** A subagent's task shows in its row, and not as a message of the person's. */
   isChild: boolean;
   locate(): { path: string; transcripts: Transcripts } | undefined;
 }
@@ -157,14 +157,11 @@ export class Follower {
     }
   }
 
-  #isLeftOut(
-    row: Extract<RowFact, { type: 'row' }>['row'],
-    { hasLiveIds, lastMessage }: Progress,
-  ): boolean {
-    if (row.kind === 'user') return this.source.isChild;
-    if (!lastMessage || !this.#sink.isOwnRun()) return false;
+  #isLeftOut(row: RowContent, { hasLiveIds, lastMessage }: Progress): boolean {
+    if (this.source.isChild) return isParentsToTell(row);
+    if (row.kind === 'user' || !lastMessage || !this.#sink.isOwnRun()) return false;
     // Reins tells of its own Stop, and knows better why a turn ended.
-    return !hasLiveIds || (row.kind === 'notice' && row.topic === 'stopped');
+    return !hasLiveIds || isStop(row);
   }
 
   #readOlder(file: Open): void {
@@ -179,7 +176,7 @@ export class Follower {
       }
       const spans = abandoned(progress.branches);
       const rows = olderRows(file, facts, progress.orphans)
-        .filter(({ content }) => !this.source.isChild || content.kind !== 'user')
+        .filter(({ content }) => !this.source.isChild || !isParentsToTell(content))
         .map((row) => ({
           ...row,
           transcript: this.#transcript,
@@ -241,4 +238,13 @@ export class Follower {
       [Symbol.dispose]: bytes[Symbol.dispose],
     };
   }
+}
+
+/** A subagent's task, and that it was stopped, show in its row in the parent. */
+function isParentsToTell(row: RowContent): boolean {
+  return row.kind === 'user' || isStop(row);
+}
+
+function isStop(row: RowContent): boolean {
+  return row.kind === 'notice' && row.topic === 'stopped';
 }
