@@ -7,6 +7,7 @@ import type { Message } from '../src/protocol/messages.ts';
 import type { Method, Params } from '../src/protocol/methods.ts';
 import type { Row } from '../src/protocol/rows.ts';
 import type { SessionDetail } from '../src/protocol/sessions.ts';
+import type { TimelineRef } from '../src/protocol/timeline.ts';
 
 interface Caller {
   client: ConstructorParameters<typeof SessionView>[0];
@@ -64,16 +65,19 @@ export class TestSession {
     return this.#client.call('approval.answer', { approvalId, digest, ...answer });
   }
 
+  rows(subagent?: string) {
+    return TestSession.rowsOf(this.#client, { sessionId: this.sessionId, subagent });
+  }
+
   /** Every row, with its bodies. */
-  async rows(subagent?: string) {
-    const ref = { sessionId: this.sessionId, subagent };
-    let page = await this.#client.call('timeline.page', ref);
+  static async rowsOf(client: Caller['client'], ref: TimelineRef) {
+    let page = await client.call('timeline.page', ref);
     const { rows } = page;
     while (page.hasOlder) {
-      page = await this.#client.call('timeline.page', { ...ref, before: page.from });
+      page = await client.call('timeline.page', { ...ref, before: page.from });
       rows.unshift(...page.rows);
     }
-    return Promise.all(rows.map((row) => wholeRow(this.#client, ref, row)));
+    return Promise.all(rows.map((row) => wholeRow(client, ref, row)));
   }
 
   /** The timeline in short: `kind: text`, with the status of a row that is not `done`. */

@@ -159,9 +159,9 @@ export class Follower {
 
   #isLeftOut(row: RowContent, { hasLiveIds, lastMessage }: Progress): boolean {
     if (this.source.isChild) return isParentsToTell(row);
-    if (row.kind === 'user' || !lastMessage || !this.#sink.isOwnRun()) return false;
+    if (row.kind === 'user' || !this.#sink.isOwnRun()) return false;
     // Reins tells of its own Stop, and knows better why a turn ended.
-    return !hasLiveIds || isStop(row);
+    return isStop(row) || (!hasLiveIds && lastMessage !== undefined);
   }
 
   #readOlder(file: Open): void {

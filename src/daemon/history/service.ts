@@ -39,6 +39,7 @@ export function startHistory(
       return { sessions: sessions.list(sessionIds) };
     },
     'history.search': async (wanted) => {
+      if (wanted.engine) sessions.engine(wanted.engine);
       if (wanted.sessionId) await find({ sessionId: wanted.sessionId });
       await discovery.settle();
       if (indexer.progress.get().sessionsLeft === 0) await within(INDEX_WAIT_MS, indexer.run());

@@ -38,12 +38,17 @@ export function callIdOf({ call_id: callId }: Payload, otherwise: string): strin
   return callId ? `call:${callId}` : otherwise;
 }
 
-export function callFacts(payload: Payload, id: string): RowFact[] {
+export function olderCallFacts(payload: Payload, lineId: string): RowFact[] {
+  const id = callIdOf(payload, lineId);
+  return [...callFacts(payload, id), ...outputFacts(payload, id)];
+}
+
+function callFacts(payload: Payload, id: string): RowFact[] {
   const row = CALLS.includes(payload.type ?? '') && rowOfCall(payload, id);
   return row ? [rowFact(row)] : [];
 }
 
-export function outputFacts(payload: Payload, id: string): RowFact[] {
+function outputFacts(payload: Payload, id: string): RowFact[] {
   if (!OUTPUTS.includes(payload.type ?? '')) return [];
   const output = textOf(payload.output);
   const { agent_id: child, nickname } = parse<{ agent_id: string; nickname: string }>(output);
@@ -58,11 +63,17 @@ export function outputFacts(payload: Payload, id: string): RowFact[] {
  * A current file has an item for nearly everything. It has none for checklists, for blocking
  * questions, or for a command or patch that the sandbox or a policy refused.
  */
-export function itemlessFacts(payload: Payload, earlier: () => Iterable<Entry<Line>>): RowFact[] {
+export function itemlessFacts(
+  payload: Payload,
+  earlier: () => Iterable<Entry<Line>>,
+  lineId: string,
+): RowFact[] {
   const turnId = payload.internal_chat_message_metadata_passthrough?.turn_id;
-  if (!turnId || !payload.call_id) return [];
+  if (!turnId || !payload.call_id) return migratedFacts(payload, lineId);
   const id = rowId(turnId, payload.call_id);
-  if (payload.name === 'request_user_input') return callFacts(payload, id);
+  // A command's item comes only at its end, and never if the terminal is killed first.
+  if (payload.name === 'request_user_input' || payload.name === 'exec_command')
+    return callFacts(payload, id);
   if (CALLS.includes(payload.type ?? '')) {
     const steps = stepsOf(payload);
     if (steps.length === 0) return [];
@@ -83,7 +94,19 @@ export function itemlessFacts(payload: Payload, earlier: () => Iterable<Entry<Li
   const mayHaveItem = call?.name === 'exec' ? !isRefused : /^Process running/m.test(output);
   const row = call && !mayHaveItem && rowOfCall(call, id);
   if (!row || (row.kind !== 'command' && row.kind !== 'edit')) return [];
-  return [rowFact({ ...withOutput(row, output), status: 'failed' })];
+  return [
+    rowFact({
+      ...withOutput(row, output),
+      status: outcomeOf(output).exitCode === 0 ? 'done' : 'failed',
+    }),
+  ];
+}
+
+/** Codex's migration of an old file makes items of its messages and patches, and of no other call. */
+function migratedFacts(payload: Payload, lineId: string): RowFact[] {
+  return olderCallFacts(payload, lineId).filter(
+    (fact) => fact.type !== 'row' || fact.row.kind !== 'edit',
+  );
 }
 
 /** A command that the person ran with `!`, which old files hold only as the model was told of it. */

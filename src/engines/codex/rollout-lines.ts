@@ -15,13 +15,7 @@ import {
 } from '../facts.ts';
 import type { Change, Item } from './frames.ts';
 import { editsOf, factsOf, failureOf } from './items.ts';
-import {
-  callFacts,
-  callIdOf,
-  itemlessFacts,
-  outputFacts,
-  shellEscapeFacts,
-} from './rollout-calls.ts';
+import { callIdOf, itemlessFacts, olderCallFacts, shellEscapeFacts } from './rollout-calls.ts';
 import type { Line, Payload, StoredChanges, StoredItem } from './rollout-records.ts';
 
 export type Earlier = () => Iterable<Entry<Line>>;
@@ -108,10 +102,7 @@ function olderFacts(payload: Payload, earlier: Earlier, id: string): TranscriptF
     case 'message':
       return payload.role === 'user' ? shellEscapeFacts(textOf(payload.content), id) : [];
     default:
-      return [
-        ...callFacts(payload, callIdOf(payload, id)),
-        ...outputFacts(payload, callIdOf(payload, id)),
-      ];
+      return olderCallFacts(payload, id);
   }
 }
 
