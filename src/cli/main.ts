@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json' with { type: 'json' };
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
+import { addHistoryCommands } from './commands/history.ts';
 import { addMessageCommands } from './commands/messages.ts';
 import { addQueueCommands } from './commands/queue.ts';
 import { addSessionCommands } from './commands/sessions.ts';
@@ -37,6 +38,7 @@ addSessionCommands(program);
 addMessageCommands(program);
 addQueueCommands(program);
 addApprovalCommands(program);
+addHistoryCommands(program);
 addDaemonCommands(program);
 program.commandsGroup('Help:').helpCommand('help [command]', "print a command's options");
 

@@ -1,3 +1,4 @@
+import { readBack } from '../client/pages.ts';
 import { wholeRow } from '../client/bodies.ts';
 import { until } from '../client/store.ts';
 import type { Row } from '../protocol/rows.ts';
@@ -29,7 +30,7 @@ export async function printRows(ref: TimelineRef, options: RowOptions): Promise<
   }
 
   const count = options.all ? Infinity : options.last;
-  const { rows, from, hasOlder } = await readBack(ref, (_, held) => held >= count);
+  const { rows, from, hasOlder } = await readBack(daemon(), ref, (_, held) => held >= count);
   const shown = rows.slice(Math.max(0, rows.length - count));
   if (!options.follow) {
     if (rows.length === 0) output.note('This session has no rows yet.');
@@ -61,7 +62,7 @@ export async function printRows(ref: TimelineRef, options: RowOptions): Promise<
 /** Prints the last thing said about a message, before any later message got a turn of its own. */
 export async function printAnswer(ref: TimelineRef, operationId: string): Promise<void> {
   const isAsked = ({ id }: Row): boolean => id === operationId;
-  const { rows } = await readBack(ref, (page) => page.some(isAsked));
+  const { rows } = await readBack(daemon(), ref, (page) => page.some(isAsked));
   const since = rows.slice(rows.findIndex(isAsked) + 1);
   const end = since.findIndex((row, index) => row.kind === 'user' && isSaid(since[index - 1]));
   const head = since.slice(0, end < 0 ? undefined : end).findLast(isSaid);
@@ -75,21 +76,4 @@ async function uncut(ref: TimelineRef, head: Row): Promise<Row> {
   if (!text && !command) return head;
   const row = await wholeRow(daemon(), ref, { ...head, body: text ? { text } : { command } });
   return Object.keys(bulk).length > 0 ? { ...row, body: bulk } : row;
-}
-
-/** Reads pages from the newest back, until there are enough or no more. */
-async function readBack(
-  ref: TimelineRef,
-  isEnough: (page: Row[], held: number) => boolean,
-): Promise<{ rows: Row[]; from: number; hasOlder: boolean }> {
-  let page = await daemon().call('timeline.page', ref);
-  const { generation } = page;
-  const pages = [page.rows];
-  for (let held = page.rows.length; page.hasOlder && !isEnough(page.rows, held);) {
-    page = await daemon().call('timeline.page', { ...ref, before: page.from });
-    if (page.generation !== generation) return readBack(ref, isEnough);
-    pages.push(page.rows);
-    held += page.rows.length;
-  }
-  return { rows: pages.toReversed().flat(), from: page.from, hasOlder: page.hasOlder };
 }

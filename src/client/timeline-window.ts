@@ -46,6 +46,14 @@ export function splice(window: TimelineWindow, page: Page): TimelineWindow {
   return merge(widened, [...page.rows, ...window.above]);
 }
 
+/** Lets go of the rows before a position. Those that still change are followed all the same. */
+export function dropBefore(window: TimelineWindow, from: number): TimelineWindow {
+  if (from <= window.from) return window;
+  const running = window.rows.filter((row) => row.position < from && row.status === 'running');
+  const rows = window.rows.filter((row) => row.position >= from);
+  return { ...window, from, hasOlder: true, rows, above: latest(window.above, running) };
+}
+
 function startFrom(page: Page, revision: number): TimelineWindow {
   const { generation, epoch, from, hasOlder, rows } = page;
   return { generation, epoch, revision, firstEpoch: epoch, from, hasOlder, rows, above: [] };

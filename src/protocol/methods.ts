@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Answer, Approval, LoggedApproval, Rule } from './approvals.ts';
 import { EngineInfo, EngineStatus, Settings } from './engines.ts';
 import { Image, Message, MessageText, OperationId, OutboxEntry, Receipt } from './messages.ts';
-import { Answers, Part } from './rows.ts';
+import { Answers, Part, Row } from './rows.ts';
 import { Hit, Indexing, Search } from './search.ts';
 import { Project, Session, SessionDetail } from './sessions.ts';
 import { HistoryMark, Page, TimelineRef } from './timeline.ts';
@@ -161,6 +161,12 @@ export const methods = {
     params: InSession.extend({ transcript: z.boolean().optional() }),
     result: Nothing,
   }),
+  'session.handBack': mutation({
+    does: 'Readies a session for a terminal, and gives the command that continues it there.',
+    needs: 'own',
+    params: InSession,
+    result: z.object({ resumeCommand: z.string() }),
+  }),
   'session.prepare': query({
     does: 'Starts the engine early, while a person types in a session or in a new one.',
     needs: 'own',
@@ -287,6 +293,12 @@ export const methods = {
       'give `before` or `after`, not both',
     ),
     result: Page,
+  }),
+  'timeline.row': query({
+    does: 'Gives the head of one row.',
+    needs: 'view',
+    params: TimelineRef.extend({ rowId: z.string() }),
+    result: Row,
   }),
   'timeline.body': query({
     does: 'Gives a piece of one part of a row. Offsets count UTF-16 units.',

@@ -62,8 +62,6 @@ export const SessionDetail = z.object({
   notLoaded: z.array(z.string()),
   /** Another program, such as a terminal, has the session open. Nothing is sent meanwhile. */
   elsewhere: z.boolean(),
-  /** What to type to carry on in a terminal, once there is something to carry on with. */
-  resumeCommand: z.string().optional(),
   /** Why no message can be sent. The rows stay readable. */
   cannotResume: z.string().optional(),
 });

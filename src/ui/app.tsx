@@ -16,6 +16,8 @@ import { useStore } from './state/use-store.ts';
 const Settings = onDemand(async () => (await import('./dialogs/settings.tsx')).Settings);
 const KeyList = onDemand(async () => (await import('./dialogs/key-list.tsx')).KeyList);
 
+const Palette = onDemand(async () => (await import('./palette/palette.tsx')).Palette);
+
 export function App(): ReactNode {
   const closed = useStore(connection.status, ({ state }) => state === 'closed');
   const openDialog = useStore(dialog);
@@ -24,6 +26,9 @@ export function App(): ReactNode {
       {closed ? <SignedOut /> : <Columns />}
       {openDialog === 'settings' && <Settings />}
       {openDialog === 'keys' && <KeyList />}
+      {(openDialog === 'palette' || openDialog === 'find') && (
+        <Palette inSession={openDialog === 'find'} />
+      )}
       <Toast />
       <WindowTitle />
     </div>

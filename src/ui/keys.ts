@@ -19,7 +19,7 @@ export function isTyping({ target }: KeyboardEvent): boolean {
 export function listenForKeys(): void {
   addEventListener('keydown', (event) => {
     if (event.defaultPrevented || event.repeat || isComposing(event)) return;
-    if (document.querySelector('dialog[open]')) return;
+    if (document.querySelector('dialog[open], :popover-open')) return;
     const action = actionFor(event);
     if (!action) return;
     event.preventDefault();
@@ -30,6 +30,9 @@ export function listenForKeys(): void {
 function actionFor(event: KeyboardEvent): (() => void) | undefined {
   const key = event.key.toLowerCase();
   if (MOD === '⌘' ? event.metaKey : event.ctrlKey && !event.altKey) {
+    if (key === 'k') return () => dialog.set('palette');
+    // The browser's own Find would see only the rows on screen.
+    if (key === 'f' && route.get().screen === 'session') return () => dialog.set('find');
     if (key === 'b') return () => sidebarShown.set(!sidebarShown.get());
     if (key === 'o' && event.shiftKey) return () => navigate('/new');
     if (key === '.') return () => document.querySelector<HTMLElement>('[data-approval]')?.focus();

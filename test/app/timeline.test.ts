@@ -69,6 +69,8 @@ test('the row being read stays still while text streams in and older rows load',
   await timeline.evaluate((element) => element.scrollTo(0, 0));
   await older.asked;
   await app.inView(timeline.getByText('Loading earlier messages'));
+  // That line is in view a frame before the rows beneath it are drawn.
+  await app.inView(timeline.locator('[data-row-id] p').first());
   const oldest = page.locator(`[data-row-id="${(await app.rowIds())[0]}"]`);
   const place = await oldest.boundingBox();
   older.release();

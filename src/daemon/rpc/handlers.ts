@@ -80,6 +80,7 @@ export function handlers(services: Services): Handlers {
       return session.summary();
     },
     'session.delete': (params) => sessions.delete(params),
+    'session.handBack': ({ sessionId }) => sessions.get(sessionId).handBack(),
     'session.prepare': (params) => sessions.prepare(params),
     'session.stop': ({ sessionId }) => {
       const session = sessions.get(sessionId);
@@ -114,6 +115,9 @@ export function handlers(services: Services): Handlers {
     'rule.list': () => ({ rules: approvals.rules.list() }),
     'rule.revoke': ({ ruleId }) => approvals.rules.revoke(ruleId),
 
+    'timeline.row': (params) =>
+      sessions.get(params.sessionId).conversation.timelines.subagentRow(params.rowId) ??
+      timeline(params).existing(params.rowId),
     'timeline.body': (params) =>
       timeline(params).body(params.rowId, params.part, params.offset ?? 0),
 

@@ -84,7 +84,7 @@ export class LiveRun implements RunListener {
       ...ask,
       sessionId,
       cwd: record.cwd,
-      askedBy: subagent && (timelines.subagentTitle(subagent) ?? 'A subagent'),
+      askedBy: subagent && (timelines.subagentRow(subagent)?.title ?? 'A subagent'),
       // A rule saved at another level must not write here unasked.
       rule: record.level === 'read-only' ? undefined : rule,
     };

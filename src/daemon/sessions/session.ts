@@ -47,10 +47,6 @@ export class OpenSession {
       levelInForce: run?.level === session.level ? undefined : run?.level,
       notLoaded: trusted ? [] : presentFiles(session.cwd, engine.projectFiles),
       elsewhere: history.elsewhere,
-      resumeCommand:
-        record.begun && record.engineSessionId
-          ? commandIn(record.cwd, engine.resumeCommand(record.engineSessionId))
-          : undefined,
       cannotResume: run ? undefined : this.conversation.obstacle()?.message,
     };
   }
@@ -112,6 +108,20 @@ export class OpenSession {
     const { level, model, effort } = this.conversation.record;
     this.runner.run?.configure({ level, model, effort });
     this.runner.wake();
+  }
+
+  /** Two programs must not hold one conversation, and its transcript must be where the engine looks. */
+  async handBack(): Promise<{ resumeCommand: string }> {
+    if (this.runner.activity)
+      throw new ReinsError(
+        'conflict',
+        'This session is running. Stop it, or wait until it is idle.',
+      );
+    await this.#context.spare.drop();
+    const { cwd, resume } = await this.conversation.runSpec();
+    if (!resume)
+      throw new ReinsError('not-found', 'This session has no messages to continue from.');
+    return { resumeCommand: commandIn(cwd, this.conversation.engine.resumeCommand(resume)) };
   }
 
   async stopTask(taskId: string): Promise<void> {

@@ -53,6 +53,12 @@ export class Timeline {
     return open ? split(open).head : this.#store.head(id);
   }
 
+  existing(id: string): Row {
+    const head = this.head(id);
+    if (!head) throw new ReinsError('not-found', `There is no row ${id} in this timeline.`);
+    return head;
+  }
+
   /** Keeps the next position for a row. If that never comes, nothing has the position. */
   reserve(id: string): void {
     if (!this.head(id)) this.#reserved.set(id, this.#end());
@@ -162,8 +168,7 @@ export class Timeline {
   }
 
   body(id: string, part: Part, offset: number): { text: string; length: number } {
-    const head = this.head(id);
-    if (!head) throw new ReinsError('not-found', `There is no row ${id} in this timeline.`);
+    const head = this.existing(id);
     const length = head.body?.[part];
     const open = this.#overlay.get(id);
     if (length !== undefined && !open) return { text: this.#store.piece(id, part, offset), length };

@@ -1,4 +1,5 @@
 import type { RowFact } from '../../engines/engine.ts';
+import type { RowOf } from '../../protocol/rows.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Database } from '../store/database.ts';
 import { RowStore } from './row-store.ts';
@@ -26,7 +27,7 @@ export class Timelines {
 
   /** For a client's request, which must not create a timeline by naming it. */
   existing(subagent?: string): Timeline {
-    if (subagent && this.subagentTitle(subagent) === undefined) {
+    if (subagent && !this.subagentRow(subagent)) {
       throw new ReinsError('not-found', `There is no subagent ${subagent} in this session.`);
     }
     return this.of(subagent);
@@ -41,12 +42,11 @@ export class Timelines {
       .map(({ subagent }) => this.of(subagent));
   }
 
-  /** The title of a subagent, whichever timeline started it. */
-  subagentTitle(id: string): string | undefined {
-    const row = this.all()
+  /** A subagent's row, whichever timeline started it. */
+  subagentRow(id: string): RowOf<'subagent'> | undefined {
+    return this.all()
       .map((timeline) => timeline.head(id))
       .find((head) => head?.kind === 'subagent');
-    return row?.title;
   }
 
   apply(fact: RowFact): void {

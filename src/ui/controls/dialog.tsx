@@ -5,10 +5,11 @@ import { IconButton } from './icon-button.tsx';
 interface Props {
   title: string;
   onClose: () => void;
+  wide?: boolean;
   children: ReactNode;
 }
 
-export function Dialog({ title, onClose, children }: Props): ReactNode {
+export function Dialog({ title, onClose, wide, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => {
     dialog.current?.showModal();
@@ -21,7 +22,7 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
       aria-label={title}
       closedby="any"
       onClose={onClose}
-      className="card mx-auto mt-[10dvh] max-h-[80dvh] w-lg max-w-[calc(100vw-1.5rem)] flex-col text-ink shadow-2xl backdrop:bg-[#0006] open:flex"
+      className={`card mx-auto mt-3 max-h-[calc(var(--visible-height,100dvh)-1.5rem)] max-w-[calc(100vw-1.5rem)] flex-col text-ink shadow-2xl backdrop:bg-[#0006] open:flex md:mt-[10dvh] md:max-h-[80dvh] ${wide ? 'w-2xl' : 'w-lg'}`}
     >
       <div className="bar justify-between pl-4">
         <h2 className="font-semibold">{title}</h2>

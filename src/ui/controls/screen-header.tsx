@@ -14,7 +14,7 @@ export function ScreenHeader({ children }: { children?: ReactNode }): ReactNode 
   const shown = useStore(sidebarShown);
   return (
     <>
-      <header className={`bar pr-4 ${children ? 'border-b' : ''}`}>
+      <header className={`bar ${children ? 'border-b' : ''}`}>
         {phone ? (
           <IconButton icon={ChevronLeft} label="Sessions" onClick={() => goBack('/')} />
         ) : (

@@ -19,7 +19,7 @@ interface Follow {
 export function useFollow(
   scroller: RefObject<HTMLElement | null>,
   itemCount: number,
-  atFirst = true,
+  { atFirst = true, hasEnd = true } = {},
 ): Follow {
   const [following, setFollowing] = useState(atFirst);
   const latest = useRef({ following: atFirst, top: 0 });
@@ -47,7 +47,8 @@ export function useFollow(
     if (!scroller.current) return;
     const { scrollTop, scrollHeight, clientHeight } = scroller.current;
     const below = scrollHeight - scrollTop - clientHeight;
-    if (below <= 1) set(true);
+    if (!hasEnd) set(false);
+    else if (below <= 1) set(true);
     else if (scrollTop < latest.current.top) set(false);
     else if (scrollTop > latest.current.top && below < NEAR_END) set(true);
     latest.current.top = scrollTop;

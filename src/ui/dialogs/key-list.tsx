@@ -12,6 +12,8 @@ const keys = {
   'Close the panel, or else stop the run': ['Esc'],
   'Go to the approval': [MOD, '.'],
   'Answer it, once there': ['1', '2', '3'],
+  'Search, or go to a session': [MOD, 'K'],
+  'Search this session': [MOD, 'F'],
   'New session': [MOD, 'Shift', 'O'],
   'Show or hide the sidebar': [MOD, 'B'],
   'This list': ['?'],

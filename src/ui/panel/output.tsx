@@ -18,7 +18,7 @@ export function Output({ row }: { row: Row }): ReactNode {
 
 function Chunks({ chunks, live }: { chunks: readonly Chunk[]; live: boolean }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const { onScroll, onResize } = useFollow(scroller, chunks.length, live);
+  const { onScroll, onResize } = useFollow(scroller, chunks.length, { atFirst: live });
   return (
     <>
       <div className="flex items-center justify-between pt-1 pr-2 pl-4 text-xs font-medium text-muted">

@@ -1,11 +1,11 @@
-import { use, useEffect, useMemo, type ReactNode } from 'react';
+import { use, useMemo, type ReactNode } from 'react';
 import type { SessionView } from '../../client/session-view.ts';
 import type { RowOf } from '../../protocol/rows.ts';
 import { Empty } from '../controls/empty.tsx';
 import { relativeTo } from '../paths.ts';
 import type { Panel } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
-import { showError } from '../state/toast.ts';
+import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { isStep } from '../timeline/items.ts';
 import { describeStep, Outcome } from '../timeline/step.tsx';
@@ -34,13 +34,16 @@ export function SidePanel({ panel, view }: { panel: Panel; view: SessionView }):
 
 function RowPanel({ view, rowId }: { view: SessionView; rowId: string }): ReactNode {
   const { timeline, cwd } = use(Place);
-  const row = useStore(view.window, (window) => window?.rows.findLast(({ id }) => id === rowId));
-  const error = useStore(view.error);
-
+  const live = useStore(view.window, (window) => window?.rows.findLast(({ id }) => id === rowId));
+  const { result: stored, error } = useQuery(
+    'timeline.row',
+    live ? undefined : { ...timeline, rowId },
+  );
+  const row = live ?? stored;
   if (!row || !isStep(row)) {
     return (
       <PanelFrame title="Details">
-        {error ? <Empty>{error.message}</Empty> : <NotInWindow view={view} />}
+        <Empty>{error ?? (row ? 'This row has no details.' : 'Loading…')}</Empty>
       </PanelFrame>
     );
   }
@@ -57,18 +60,6 @@ function RowPanel({ view, rowId }: { view: SessionView; rowId: string }): ReactN
       {row.kind === 'subagent' ? <Subagent row={row} /> : <StepDetails row={row} />}
     </PanelFrame>
   );
-}
-
-/** After a reload, the open row may lie some pages back. A stale link must not load them all. */
-const MOST_ROWS_SEARCHED = 2000;
-
-function NotInWindow({ view }: { view: SessionView }): ReactNode {
-  const window = useStore(view.window);
-  const searching = !window || (window.hasOlder && window.rows.length < MOST_ROWS_SEARCHED);
-  useEffect(() => {
-    if (searching) view.loadOlder().catch(showError);
-  }, [view, searching, window?.from]);
-  return <Empty>{searching ? 'Loading…' : 'This row is not among the recent ones.'}</Empty>;
 }
 
 function Subagent({ row }: { row: RowOf<'subagent'> }): ReactNode {

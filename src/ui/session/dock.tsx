@@ -9,7 +9,7 @@ import { act, send } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { stopsAsked, stopSession } from '../state/stopping.ts';
 import { useStore } from '../state/use-store.ts';
-import { LevelNote, NotLoaded, ProblemBanner, Tasks } from './notes.tsx';
+import { LevelNote, NotLoaded, ProblemBanner, Tasks, Unavailable } from './notes.tsx';
 import { Queue } from './queue.tsx';
 
 interface Props {
@@ -47,6 +47,7 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
       <div className="flex scroller flex-col gap-2 empty:hidden">
         {detail && <Approvals approvals={detail.approvals} />}
         {session?.problem && <ProblemBanner session={session} problem={session.problem} />}
+        {detail && !session?.problem && <Unavailable detail={detail} />}
         {detail && <NotLoaded detail={detail} />}
         {detail && <Tasks detail={detail} />}
         <Queue sessionId={sessionId} outbox={detail?.outbox ?? []} />

@@ -104,3 +104,14 @@ export function LevelNote({ detail: { levelInForce, session } }: Props): ReactNo
     </p>
   );
 }
+
+export function Unavailable({ detail: { elsewhere, cannotResume } }: Props): ReactNode {
+  const inTerminal =
+    'This session is open in a terminal. It shows here live, and a message waits until it is closed there.';
+  if (!cannotResume && !elsewhere) return null;
+  return (
+    <p role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
+      {cannotResume ?? inTerminal}
+    </p>
+  );
+}

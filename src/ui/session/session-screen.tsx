@@ -1,12 +1,16 @@
-import { useMemo, type ReactNode } from 'react';
+import { Search } from 'lucide-react';
+import { IconButton } from '../controls/icon-button.tsx';
+import { dialog } from '../state/dialog.ts';
+import { SessionMenu } from './session-menu.tsx';
+import { useEffect, useMemo, type ReactNode } from 'react';
 import { Empty } from '../controls/empty.tsx';
 import { Link } from '../controls/link.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { ScreenHeader } from '../controls/screen-header.tsx';
 import { baseName } from '../paths.ts';
-import { sessions } from '../state/daemon.ts';
+import { connection, sessions } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
-import { isPhone } from '../state/media.ts';
+import { isPhone, isVisible } from '../state/media.ts';
 import type { Panel } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
 import { useStore } from '../state/use-store.ts';
@@ -30,6 +34,10 @@ export function SessionScreen({
   const session = detail?.session ?? listed;
   const engine = useEngine(session?.engine);
   const covered = useStore(isPhone) && panel !== undefined;
+  const seen = useStore(isVisible) && session?.unread;
+  useEffect(() => {
+    if (seen) connection.tell('session.organize', { sessionId, unread: false });
+  }, [seen, sessionId]);
   const cwd = session?.cwd ?? '';
   const awaiting = useMemo(() => detail?.approvals.map(({ rowId }) => rowId) ?? [], [detail]);
   const place = useMemo(() => ({ timeline: { sessionId }, cwd }), [sessionId, cwd]);
@@ -47,6 +55,12 @@ export function SessionScreen({
                 </p>
               )}
             </div>
+            <IconButton
+              icon={Search}
+              label="Search this session"
+              onClick={() => dialog.set('find')}
+            />
+            {session && <SessionMenu session={session} />}
           </ScreenHeader>
           {error ? (
             <Empty title="This session cannot be shown">

@@ -7,7 +7,6 @@ import { useEngine } from '../state/engines.ts';
 import { sessionHref } from '../state/route.ts';
 import { useStore } from '../state/use-store.ts';
 import { age } from '../wording.ts';
-import { unread } from './unread.ts';
 
 const dots: Record<SessionStatus | 'unread', { label: string; look: string }> = {
   idle: { label: 'Idle', look: 'border border-line-strong' },
@@ -31,7 +30,7 @@ export const SessionLink = memo(function SessionLink({
   const { sessionId, status, cwd } = session;
   const title = session.title || 'New session';
   const engine = useEngine(session.engine);
-  const isUnread = useStore(unread, (ids) => ids.includes(sessionId));
+  const isUnread = session.unread && !open;
   const since = useStore(now, (time) => age(time - session.updatedAt));
   const dot = dots[isUnread && status === 'idle' ? 'unread' : status];
   return (

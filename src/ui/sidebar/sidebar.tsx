@@ -11,16 +11,13 @@ import { dialog } from '../state/dialog.ts';
 import { isPhone } from '../state/media.ts';
 import { newSessionHref, route } from '../state/route.ts';
 import { useStore } from '../state/use-store.ts';
+import { MOD } from '../keys.ts';
+import { IndexingNote } from '../palette/indexing-note.tsx';
 import { listEntries, type Entry } from './entries.ts';
 import { SessionLink } from './session-link.tsx';
 
-/** With fewer sessions than this, a filter is clutter. */
-const FILTER_FROM = 10;
-
 export function Sidebar(): ReactNode {
   const phone = useStore(isPhone);
-  const many = useStore(sessions, (all = []) => all.length >= FILTER_FROM);
-  const [filter, setFilter] = useState('');
   return (
     <nav
       aria-label="Sessions"
@@ -34,20 +31,16 @@ export function Sidebar(): ReactNode {
         </Link>
       </div>
       {phone && <OfflineNote />}
-      {many && (
-        <label className="relative mx-2 flex items-center">
-          <Search className="absolute left-2 size-3.5 text-muted" />
-          <input
-            type="search"
-            aria-label="Filter sessions"
-            placeholder="Filter"
-            value={filter}
-            onChange={({ target }) => setFilter(target.value)}
-            className="field border-transparent bg-hover pl-7 md:text-sm"
-          />
-        </label>
-      )}
-      <SessionList filter={filter.trim().toLowerCase()} />
+      <button
+        type="button"
+        className="line mx-2 w-auto text-muted"
+        onClick={() => dialog.set('palette')}
+      >
+        <Search /> <span className="flex-1">Search</span>
+        {!phone && <kbd>{MOD} K</kbd>}
+      </button>
+      <SessionList />
+      <IndexingNote />
       <div className="bar justify-between">
         <button type="button" className="button quiet" onClick={() => dialog.set('settings')}>
           <Settings /> Settings
@@ -60,25 +53,26 @@ export function Sidebar(): ReactNode {
   );
 }
 
-function SessionList({ filter }: { filter: string }): ReactNode {
+function SessionList(): ReactNode {
   const all = useStore(sessions);
   const openId = useStore(route, (here) =>
     here.screen === 'session' ? here.sessionId : undefined,
   );
   const [expansions, setExpansions] = useState<readonly string[]>([]);
-  const entries = useMemo(() => {
-    const matching = all?.filter(({ title, cwd }) =>
-      `${title} ${baseName(cwd)}`.toLowerCase().includes(filter),
-    );
-    return listEntries(matching ?? [], { expansions, openId });
-  }, [all, filter, expansions, openId]);
+  const entries = useMemo(
+    () => listEntries(all ?? [], { expansions, openId }),
+    [all, expansions, openId],
+  );
 
   function draw(entry: Entry): ReactElement {
     switch (entry.type) {
-      case 'needs-me':
+      case 'heading':
         return (
-          <h2 key={entry.key} className="px-2 pt-3 pb-1 text-xs font-medium text-warn">
-            Needs you
+          <h2
+            key={entry.key}
+            className={`px-2 pt-3 pb-1 text-xs font-medium ${entry.urgent ? 'text-warn' : 'text-muted'}`}
+          >
+            {entry.text}
           </h2>
         );
       case 'project':
@@ -91,17 +85,16 @@ function SessionList({ filter }: { filter: string }): ReactNode {
             key={entry.key}
             type="button"
             className="line pl-7 text-xs text-muted"
-            onClick={() => setExpansions([...expansions, entry.cwd])}
+            onClick={() => setExpansions([...expansions, entry.group])}
           >
-            Show more ({entry.hidden})
+            {entry.label}
           </button>
         );
     }
   }
 
   if (!all) return <Empty>Loading sessions…</Empty>;
-  if (entries.length === 0)
-    return <Empty>{filter ? 'No session matches.' : 'Your sessions will be listed here.'}</Empty>;
+  if (entries.length === 0) return <Empty>Your sessions will be listed here.</Empty>;
   return (
     <div className="scroller flex-1 px-2">
       <Virtualizer data={entries}>{draw}</Virtualizer>

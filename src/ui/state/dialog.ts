@@ -1,3 +1,4 @@
 import { Store } from '../../client/store.ts';
 
-export const dialog = new Store<'settings' | 'keys' | undefined>(undefined);
+/** `find` is the palette, narrowed to the open session. */
+export const dialog = new Store<'settings' | 'keys' | 'palette' | 'find' | undefined>(undefined);

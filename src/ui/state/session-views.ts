@@ -16,7 +16,7 @@ export const Place = createContext<{ timeline: TimelineRef; cwd: string }>({
   cwd: '',
 });
 
-function recentView(ref: TimelineRef): SessionView {
+export function recentView(ref: TimelineRef): SessionView {
   const key = JSON.stringify([ref.sessionId, ref.subagent]);
   const view = views.get(key) ?? new SessionView(connection, ref);
   views.delete(key);

@@ -11,7 +11,7 @@ export type Item = { key: string } & (
   | { type: 'fold'; rows: StepRow[] }
 );
 
-export function isStep(row: Row): row is StepRow {
+export function isStep<R extends Pick<Row, 'kind'>>(row: R): row is R & StepRow {
   return ['command', 'edit', 'tool', 'reasoning', 'subagent'].includes(row.kind);
 }
 
@@ -20,7 +20,7 @@ export function isStep(row: Row): row is StepRow {
  * were folded already or are older than all of those may fold, so that nothing on screen moves.
  */
 export function foldRows(rows: readonly Row[], beingRead: readonly Item[] = []): Item[] {
-  const known = beingRead.flatMap((item) => (item.type === 'row' ? [item.row] : item.rows));
+  const known = beingRead.flatMap(rowsOf);
   const oldestKnown = known[0]?.position ?? Infinity;
   const folded = new Set(
     beingRead.flatMap((item) => (item.type === 'fold' ? item.rows.map(({ id }) => id) : [])),
@@ -49,4 +49,8 @@ function close(run: StepRow[]): Item[] {
 
 function single(row: Row): Item {
   return { key: row.id, type: 'row', row };
+}
+
+export function rowsOf(item: Item): Row[] {
+  return item.type === 'row' ? [item.row] : item.rows;
 }

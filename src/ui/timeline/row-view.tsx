@@ -1,9 +1,11 @@
-import { memo, type ReactNode } from 'react';
+import { memo, use, type ReactNode } from 'react';
 import type { PendingMessage } from '../../client/pending-messages.ts';
 import type { Row } from '../../protocol/rows.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { Checklist, DecisionNote, Notice, Plan, QuestionRow } from './cards.tsx';
 import { RowText } from './row-text.tsx';
+import { StoredImage } from './stored-image.tsx';
+import { Sought } from './sought.ts';
 import { Step } from './step.tsx';
 import { UserMessage } from './user-message.tsx';
 
@@ -14,11 +16,14 @@ export const RowView = memo(function RowView({
   shown: Row | PendingMessage;
   indented?: boolean;
 }): ReactNode {
+  const sought = use(Sought);
+  const isSought = 'position' in shown && shown.position === sought;
   return (
     <div
       data-row-id={shown.id}
       data-kind={'place' in shown ? 'user' : shown.kind}
-      className={`column ${indented ? 'pl-10 md:pl-12' : ''}`}
+      data-sought={isSought || undefined}
+      className={`column rounded-lg data-sought:bg-warn-soft ${indented ? 'pl-10 md:pl-12' : ''}`}
     >
       {'place' in shown ? <UserMessage message={shown} /> : content(shown)}
     </div>
@@ -46,6 +51,13 @@ function content(row: Row): ReactNode {
         <>
           <Step row={row} />
           <DecisionNote row={row} className="pb-1 pl-6" />
+          {row.kind === 'tool' && row.images && (
+            <div className="flex flex-wrap gap-1.5 pb-1 pl-6">
+              {row.images.map(({ imageId }, index) => (
+                <StoredImage key={index} imageId={imageId} />
+              ))}
+            </div>
+          )}
         </>
       );
     case 'plan':

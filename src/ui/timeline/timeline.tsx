@@ -1,22 +1,32 @@
 import { ArrowDown } from 'lucide-react';
-import { useCallback, useEffect, useRef, useState, type ReactElement, type ReactNode } from 'react';
-import { Virtualizer } from 'virtua';
+import {
+  use,
+  useEffectEvent,
+  useLayoutEffect,
+  useEffect,
+  useRef,
+  useState,
+  type ReactElement,
+  type ReactNode,
+} from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { PendingMessage } from '../../client/pending-messages.ts';
 import type { SessionView } from '../../client/session-view.ts';
 import type { Row } from '../../protocol/rows.ts';
 import { Empty } from '../controls/empty.tsx';
 import { useFollow } from '../controls/use-follow.ts';
-import { showError } from '../state/toast.ts';
+import { Sought } from './sought.ts';
+import { dropFarItems, useLoadAhead } from './use-paging.ts';
 import { useStore } from '../state/use-store.ts';
 import { Fold } from './fold.tsx';
-import type { Item } from './items.ts';
+import { rowsOf, type Item } from './items.ts';
 import { RowView } from './row-view.tsx';
 import { useItems } from './use-items.ts';
 
 const TOP_SPACE = 24;
 const TYPICAL_ROW = 56;
-/** Older rows load while this many pixels are still left above. */
-const LOAD_AHEAD = 1200;
+/** The context shown above a row that a search has led to. */
+const ABOVE_SOUGHT = 120;
 const noRows: readonly Row[] = [];
 
 interface Props {
@@ -30,12 +40,22 @@ interface Props {
 }
 
 export function Timeline(props: Props): ReactNode {
-  const window = useStore(props.view.window);
-  const rows = window?.rows ?? noRows;
-  if (rows.length > 0 || props.pending?.length) {
-    return <Rows {...props} rows={rows} hasOlder={window?.hasOlder ?? false} />;
+  const { view } = props;
+  const window = useStore(view.window);
+  const excerpt = useStore(view.excerpt);
+  const leap = useStore(view.leap);
+  const { rows = noRows, hasOlder = false } = excerpt ?? window ?? {};
+  // A session opens at its newest row, wherever it was left.
+  useEffect(() => () => view.leapToNewest(), [view]);
+
+  if (rows.length === 0 && !props.pending?.length) {
+    return <Empty>{window ? (props.activity ?? 'No messages yet.') : 'Loading…'}</Empty>;
   }
-  return <Empty>{window ? (props.activity ?? 'No messages yet.') : 'Loading…'}</Empty>;
+  return (
+    <Sought value={leap.position}>
+      <Rows key={leap.count} {...props} rows={rows} hasOlder={hasOlder} hasNewer={!!excerpt} />
+    </Sought>
+  );
 }
 
 function Rows({
@@ -43,33 +63,35 @@ function Rows({
   view,
   rows,
   hasOlder,
+  hasNewer,
   pending = [],
   activity,
   children,
-}: Props & { rows: readonly Row[]; hasOlder: boolean }): ReactNode {
+}: Props & { rows: readonly Row[]; hasOlder: boolean; hasNewer: boolean }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const [unfolded, setUnfolded] = useState<readonly string[]>([]);
+  const list = useRef<VirtualizerHandle>(null);
+  const sought = use(Sought);
   const { following, follow, unfollow, onScroll, onResize } = useFollow(
     scroller,
     rows.length + pending.length,
+    { atFirst: sought === undefined, hasEnd: !hasNewer },
   );
   const { items, shifting, onScrollEnd } = useItems(rows, following);
+  const loadAhead = useLoadAhead(view, scroller, items);
+  const [start] = useState(() =>
+    items.findIndex((item) => rowsOf(item).some(({ position }) => position === sought)),
+  );
+  const [unfolded, setUnfolded] = useState(() => (items[start] ? [items[start].key] : []));
+  useLayoutEffect(() => {
+    if (start >= 0) list.current?.scrollToIndex(start, { offset: -ABOVE_SOUGHT });
+  }, [start]);
 
-  const loadAhead = useCallback(() => {
-    if (scroller.current && scroller.current.scrollTop < LOAD_AHEAD)
-      view.loadOlder().catch(showError);
-  }, [view]);
-  // A page that folds into a few lines leaves nothing to scroll, and so no scroll event.
-  const oldest = rows[0]?.position;
-  useEffect(() => {
-    const frame = requestAnimationFrame(loadAhead);
-    return () => cancelAnimationFrame(frame);
-  }, [oldest, loadAhead]);
-
+  const goToNewest = (): void => (hasNewer ? view.leapToNewest() : follow());
+  const onSent = useEffectEvent(goToNewest);
   const justSent = pending.findLast(({ place }) => place === 'device')?.id;
   useEffect(() => {
-    if (justSent) follow();
-  }, [justSent, follow]);
+    if (justSent) onSent();
+  }, [justSent]);
 
   function toggle(key: string): void {
     if (unfolded.includes(key)) return setUnfolded(unfolded.filter((one) => one !== key));
@@ -110,22 +132,29 @@ function Rows({
           {hasOlder && 'Loading earlier messages…'}
         </p>
         <Virtualizer
-          data={[...items, ...pending]}
+          ref={list}
+          data={hasNewer ? items : [...items, ...pending]}
           shift={shifting}
           startMargin={TOP_SPACE}
           itemSize={TYPICAL_ROW}
           bufferSize={400}
           onResize={onResize}
-          onScrollEnd={onScrollEnd}
+          onScrollEnd={() => {
+            onScrollEnd();
+            if (list.current)
+              dropFarItems(view, items, list.current.findItemIndex(list.current.scrollOffset));
+          }}
         >
           {draw}
         </Virtualizer>
         <div className="column flex h-14 items-start gap-2 pt-1.5">
           <p role="status" className="flex items-center gap-2 text-sm text-muted empty:hidden">
-            {activity && <span className="mx-1 size-2 animate-pulse rounded-full bg-muted" />}
-            {activity}
+            {activity && !hasNewer && (
+              <span className="mx-1 size-2 animate-pulse rounded-full bg-muted" />
+            )}
+            {hasNewer ? 'Loading later messages…' : activity}
           </p>
-          {children}
+          {!hasNewer && children}
         </div>
       </div>
       <div className="pointer-events-none absolute inset-x-3 bottom-0 h-4 bg-linear-to-t from-page" />
@@ -134,7 +163,7 @@ function Rows({
           type="button"
           aria-label="Go to the newest row"
           className="button icon absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full shadow-md"
-          onClick={follow}
+          onClick={goToNewest}
         >
           <ArrowDown />
         </button>

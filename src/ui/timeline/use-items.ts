@@ -4,7 +4,7 @@ import { foldRows, type Item } from './items.ts';
 
 interface Items {
   items: Item[];
-  /** Items were added in front, and scrolling has not rested since. */
+  /** Items were added or dropped in front, and scrolling has not rested since. */
   shifting: boolean;
   onScrollEnd: () => void;
 }
@@ -20,8 +20,9 @@ export function useItems(rows: readonly Row[], following: boolean): Items {
     if (rows !== shown.rows) setShown({ rows, items: foldRows(rows), shifting: false });
   } else if (rows !== shown.rows) {
     const older = rows.filter(({ position }) => position < (shown.rows[0]?.position ?? -Infinity));
-    if (older.length > 0) {
-      const widened = [...older, ...shown.rows];
+    const kept = shown.rows.filter(({ position }) => position >= (rows[0]?.position ?? Infinity));
+    if (older.length > 0 || (kept.length > 0 && kept.length < shown.rows.length)) {
+      const widened = [...older, ...kept];
       const items = foldRows(widened, shown.items);
       setShown({
         rows: widened,

@@ -1,12 +1,12 @@
-import { use, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { PendingMessage } from '../../client/pending-messages.ts';
 import type { Image, OutboxEntry } from '../../protocol/messages.ts';
 import type { ImageRef, RowOf } from '../../protocol/rows.ts';
 import { Thumbnail } from '../controls/thumbnail.tsx';
 import { act, unsent } from '../state/daemon.ts';
-import { Place } from '../state/session-views.ts';
+
 import { showError } from '../state/toast.ts';
-import { useQuery } from '../state/use-query.ts';
+import { StoredImage } from './stored-image.tsx';
 import { RowText } from './row-text.tsx';
 
 /** Drawing a whole pasted log would freeze the page, and its row can show the rest. */
@@ -46,11 +46,6 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
       </div>
     </div>
   );
-}
-
-function StoredImage({ imageId }: { imageId: string }): ReactNode {
-  const { sessionId } = use(Place).timeline;
-  return <Thumbnail image={useQuery('image.read', { sessionId, imageId }).result} />;
 }
 
 function Whereabouts({ message }: { message: PendingMessage }): ReactNode {

@@ -1,0 +1,89 @@
+import { useState, type ReactNode } from 'react';
+import type { Session } from '../../protocol/sessions.ts';
+import { CopyButton } from '../controls/copy-button.tsx';
+import { Dialog } from '../controls/dialog.tsx';
+import { act } from '../state/daemon.ts';
+import { useEngine } from '../state/engines.ts';
+import { navigate } from '../state/route.ts';
+import { useQuery } from '../state/use-query.ts';
+
+interface Props {
+  session: Session;
+  onClose: () => void;
+}
+
+export function Rename({ session: { sessionId, title: before }, onClose }: Props): ReactNode {
+  const [title, setTitle] = useState(before);
+  return (
+    <Dialog title="Rename" onClose={onClose}>
+      <form
+        className="flex gap-2"
+        action={() => act('session.organize', { sessionId, title }, onClose)}
+      >
+        <input
+          data-autofocus
+          aria-label="Title"
+          maxLength={200}
+          value={title}
+          onFocus={({ target }) => target.select()}
+          onChange={({ target }) => setTitle(target.value)}
+          className="field"
+        />
+        <button type="submit" disabled={!title.trim()} className="button accent">
+          Save
+        </button>
+      </form>
+    </Dialog>
+  );
+}
+
+export function HandBack({ session: { sessionId }, onClose }: Props): ReactNode {
+  const { result, error } = useQuery('session.handBack', { sessionId });
+  return (
+    <Dialog title="Continue in a terminal" onClose={onClose}>
+      <p className="text-sm text-muted">
+        {error ?? 'Run this on your computer. What you do there shows here too.'}
+      </p>
+      {result && (
+        <div className="flex items-center gap-2 rounded-lg bg-soft py-1 pr-1 pl-3">
+          <code className="verbatim flex-1">{result.resumeCommand}</code>
+          <CopyButton label="Copy command" text={() => result.resumeCommand} />
+        </div>
+      )}
+    </Dialog>
+  );
+}
+
+export function Delete({ session: { sessionId, title, engine }, onClose }: Props): ReactNode {
+  const [transcript, setTranscript] = useState(false);
+  const label = useEngine(engine)?.label;
+  return (
+    <Dialog title="Delete this session?" onClose={onClose}>
+      <p className="text-sm wrap-anywhere">
+        “{title}” leaves Reins and its search for good. The files in the project stay as they are.
+      </p>
+      <label className="flex min-h-control items-center gap-2 text-sm">
+        <input
+          type="checkbox"
+          checked={transcript}
+          onChange={({ target }) => setTranscript(target.checked)}
+        />
+        Also delete {label}’s own transcript
+      </label>
+      <div className="flex justify-end gap-2">
+        <button type="button" data-autofocus className="button" onClick={onClose}>
+          Cancel
+        </button>
+        <button
+          type="button"
+          className="button text-bad"
+          onClick={() =>
+            act('session.delete', { sessionId, transcript }, () => navigate('/', { replace: true }))
+          }
+        >
+          Delete
+        </button>
+      </div>
+    </Dialog>
+  );
+}

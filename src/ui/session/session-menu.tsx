@@ -1,0 +1,67 @@
+import { Archive, Download, Mail, Pencil, Pin, SquareTerminal, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { Params } from '../../protocol/methods.ts';
+import type { Session } from '../../protocol/sessions.ts';
+import { Menu } from '../controls/menu.tsx';
+import { onDemand } from '../controls/on-demand.tsx';
+import { act, connection } from '../state/daemon.ts';
+import { navigate } from '../state/route.ts';
+import { showError } from '../state/toast.ts';
+
+const dialogs = {
+  rename: onDemand(async () => (await import('./session-dialogs.tsx')).Rename),
+  handBack: onDemand(async () => (await import('./session-dialogs.tsx')).HandBack),
+  delete: onDemand(async () => (await import('./session-dialogs.tsx')).Delete),
+};
+
+export function SessionMenu({ session }: { session: Session }): ReactNode {
+  const { sessionId, pinned, archived } = session;
+  const [open, setOpen] = useState<keyof typeof dialogs>();
+  const OpenDialog = open && dialogs[open];
+  const organize = (change: Omit<Params<'session.organize'>, 'sessionId'>): void =>
+    act('session.organize', { sessionId, ...change });
+
+  function markUnread(): void {
+    // A session on screen is read at once.
+    navigate('/');
+    organize({ unread: true });
+  }
+
+  return (
+    <>
+      <Menu
+        label="More"
+        items={[
+          { icon: Pencil, label: 'Rename', pick: () => setOpen('rename') },
+          { icon: Pin, label: pinned ? 'Unpin' : 'Pin', pick: () => organize({ pinned: !pinned }) },
+          { icon: Mail, label: 'Mark as unread', pick: markUnread },
+          {
+            icon: SquareTerminal,
+            label: 'Continue in a terminal',
+            pick: () => setOpen('handBack'),
+          },
+          {
+            icon: Download,
+            label: 'Export as Markdown',
+            pick: () => void download(session).catch(showError),
+          },
+          {
+            icon: Archive,
+            label: archived ? 'Unarchive' : 'Archive',
+            pick: () => organize({ archived: !archived }),
+          },
+          { icon: Trash2, label: 'Delete', pick: () => setOpen('delete') },
+        ]}
+      />
+      {OpenDialog && <OpenDialog session={session} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+async function download({ sessionId, title }: Session): Promise<void> {
+  const { exportMarkdown } = await import('../../client/markdown-export.ts');
+  const pieces = await Array.fromAsync(exportMarkdown(connection, sessionId));
+  const href = URL.createObjectURL(new Blob(pieces, { type: 'text/markdown' }));
+  Object.assign(document.createElement('a'), { href, download: `${title}.md` }).click();
+  URL.revokeObjectURL(href);
+}
