@@ -7,8 +7,7 @@ import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
 import { padded, readAsItGrows } from './reading.ts';
 
-const FOLDER =
-  process.env.REINS_RECORDINGS ?? join(import.meta.dirname, '../../../shared/data/transcripts');
+const FOLDER = process.env.REINS_RECORDINGS ?? '';
 
 function recordings(engine: string) {
   return readdirSync(join(FOLDER, engine)).map((name) => {

@@ -155,9 +155,11 @@ export class Turns {
     this.#proveCommands();
     if (!error) return;
     const code = PROBLEMS[error] ?? 'engine-failed';
+    const advice =
+      code === 'signed-out' ? ' Sign in to Claude again, or give Reins another key.' : '';
     this.#emit({
       type: 'turn-failed',
-      problem: { code, message: textOf(message.content as Block[]) },
+      problem: { code, message: textOf(message.content as Block[]) + advice },
     });
   }
 

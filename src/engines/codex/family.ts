@@ -64,8 +64,9 @@ export class Family {
   /** Resolves once Codex has unloaded every thread, and so will write no more. */
   async unload(): Promise<void> {
     this.#ending = true;
-    await Promise.all(this.#threads().map((thread) => this.#halt(thread)));
-    await this.root.idle();
+    // Codex can miss an interrupt, and the shared server cannot be killed for one session.
+    do await Promise.all(this.#threads().map((thread) => this.#halt(thread)));
+    while (!(await within(REPLY_MS, this.root.idle())) && this.#server.holds(this.root.threadId));
     // A map's iterator also visits the children that are adopted meanwhile.
     for (const { thread } of this.#children.values()) await this.#unloadOne(thread);
     await this.#unloadOne(this.root);
