@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { createEngines } from '../engines/engines.ts';
@@ -33,6 +34,8 @@ export interface Daemon {
 
 /** Starts the daemon of a home, or gives nothing if that home already has one. */
 export async function startDaemon(home: string, askedPort?: number): Promise<Daemon | undefined> {
+  // Left to grow, V8's young generation alone takes 100 MB while transcripts are read.
+  setFlagsFromString('--semi-space-growth-factor=1');
   makePrivateFolder(home);
   const lock = takeInstanceLock(home);
   if (!lock) return undefined;

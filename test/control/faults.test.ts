@@ -2,25 +2,25 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect } from 'vitest';
 import { gate, say } from '../../scripted/model.ts';
 import { HAS_PROC, treeOf } from '../crash/processes.ts';
-import { Tap } from '../crash/tap.ts';
+import { wrapEngine } from '../crash/tap.ts';
 import { ENGINES, test } from '../world.ts';
 import { eventually, heldCommand } from './steps.ts';
 
 describe.runIf(HAS_PROC).for(ENGINES)('%s', (engine) => {
-  test('an engine that misses Stop is idle by a deadline, its command ends, and others run on', async ({
+  test('an engine that ignores Stop is idle by a deadline, its command ends, and others run on', async ({
     world,
   }) => {
-    const tap = await Tap.insert(world, engine);
+    wrapEngine(
+      world,
+      engine,
+      `grep --line-buffered -vE '(turn/|"subtype":")interrupt"' | "$engine" "$@"`,
+    );
     const [command, later] = [heldCommand(world, 'deaf'), gate()];
     const [session, other] = [await world.session(engine), await world.session(engine)];
     await other.send(world.model.script('Talk', [say(['Still', later, ' here'])]));
     await session.send(world.model.script('Work', [command.step]));
     await Promise.all([command.begun(), later.reached]);
 
-    void tap.hold('in', 'interrupt').then((held) => {
-      void tap.holdNext(() => true).then((next) => next.release('pass'));
-      held.release('drop');
-    });
     expect((await session.call('session.stop')).status).toBe('stopping');
     await session.rest();
     await eventually(() => !treeOf(world.daemon.pid).some(({ args }) => args.includes('deaf.sh')));

@@ -136,7 +136,9 @@ export const timelineSchema: Schema = {
      CREATE VIRTUAL TABLE search USING fts5(
        text, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram'
      );
-     CREATE VIRTUAL TABLE trigrams USING fts5vocab(search, row);
+     -- Requests wait while it merges. Merging more segments at a time does less work in all.
+    INSERT INTO search (search, rank) VALUES ('automerge', 12), ('crisismerge', 48);
+    CREATE VIRTUAL TABLE trigrams USING fts5vocab(search, row);
      CREATE TABLE transcripts (
        transcript INTEGER PRIMARY KEY,
        sessionId TEXT NOT NULL,
