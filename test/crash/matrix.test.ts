@@ -35,7 +35,10 @@ describe.skipIf(!HAS_PROC)('a crash (needs /proc)', () => {
       const delivered = scene.sent.filter(({ text }) => !isAmbiguous || text !== SUBJECT);
       const expected = delivered.map(({ operationId }) => operationId);
       expect(ids.filter((id) => expected.includes(id))).toEqual(expected);
-      expect(repeats).toEqual([]);
+      // Claude can show a steer to the model a moment before writing it down. Killed there, it has
+      // kept nothing of it and run no tool for it (see effects.test.ts), so it is rightly sent again.
+      const wasUnwritten = engine === 'claude' && message === 'steering' && boundary === 'recorded';
+      expect(repeats.slice(wasUnwritten && repeats[0] === SUBJECT ? 1 : 0)).toEqual([]);
       if (!isAmbiguous) {
         const remembered = world.model.requests.at(-1).prompts.join('\n').split('\n');
         const texts = delivered.map(({ text }) => text);
