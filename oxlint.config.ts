@@ -3,7 +3,7 @@ import { defineConfig, type OxlintOverride } from 'oxlint';
 /** Each folder of src/, and the folders it may import. */
 const layers: Record<string, string[]> = {
   cli: ['relay', 'daemon', 'client', 'engines', 'platform', 'channel', 'protocol'],
-  ui: ['client', 'protocol'],
+  ui: ['client', 'channel', 'protocol'],
   extension: ['client', 'protocol'],
   relay: ['platform', 'channel', 'protocol'],
   daemon: ['client', 'engines', 'platform', 'channel', 'protocol'],

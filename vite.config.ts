@@ -1,10 +1,13 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, constants, gzip } from 'node:zlib';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
-import { defineConfig, type Plugin } from 'vite';
+import { defineConfig, transformWithOxc, type Plugin } from 'vite';
+
+const SERVICE_WORKER = 'src/ui/service-worker.ts';
 
 /** The daemon serves the `.br` or `.gz` file that lies beside a file, and compresses nothing. */
 function precompress(): Plugin {
@@ -25,11 +28,35 @@ function precompress(): Plugin {
   };
 }
 
+/** It must lie at the root under one name, and know all the other files by theirs. */
+function serviceWorker(): Plugin {
+  return {
+    name: 'service-worker',
+    enforce: 'post',
+    async generateBundle(_, bundle) {
+      // Grammars are many, and code reads well enough without colours.
+      const built = Object.keys(bundle).filter(
+        (name) => name.startsWith('assets/') && !name.includes('/worker/'),
+      );
+      const files = ['/', '/icon.svg', ...built.map((name) => `/${name}`)];
+      const app = JSON.stringify({ version: hash('sha256', files.join()).slice(0, 12), files });
+      const source = (
+        await transformWithOxc(await readFile(SERVICE_WORKER, 'utf8'), SERVICE_WORKER)
+      ).code.replace('export {};', '');
+      this.emitFile({
+        type: 'asset',
+        fileName: 'service-worker.js',
+        source: `const APP = ${app};\n${source}`,
+      });
+    },
+  };
+}
+
 const workerFile = 'assets/worker/[name]-[hash].js';
 
 export default defineConfig({
   root: 'src/ui',
-  plugins: [react(), tailwindcss(), precompress()],
+  plugins: [react(), tailwindcss(), serviceWorker(), precompress()],
   worker: {
     format: 'es',
     rolldownOptions: { output: { entryFileNames: workerFile, chunkFileNames: workerFile } },

@@ -20,7 +20,7 @@ await inWorld((world) =>
     await world.stop();
     return {
       'start until it answers (ms)': await timed(() => world.start()),
-      'idle memory (MiB)': memoryOf(world, 'VmRSS'),
+      'idle memory (MiB)': memoryOf(world.daemon?.pid, 'VmRSS'),
       'reins status (ms)': await timed(() => world.cli('status')),
     };
   }),

@@ -42,9 +42,9 @@ export async function inWorld<Result>(
   }
 }
 
-/** The daemon's memory in MiB, now or at its peak. Only Linux tells. */
-export function memoryOf(world: World, which: 'VmRSS' | 'VmHWM'): number {
+/** A process's memory in MiB, now or at its peak. Only Linux tells. */
+export function memoryOf(pid: number | undefined, which: 'VmRSS' | 'VmHWM'): number {
   if (process.platform !== 'linux') return NaN;
-  const status = readFileSync(`/proc/${world.daemon?.pid}/status`, 'utf8');
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
   return Number(new RegExp(String.raw`${which}:\s+(\d+)`).exec(status)?.[1]) / 1024;
 }

@@ -51,7 +51,7 @@ async function index(world: World, file: Transcript): Promise<Record<string, num
   return {
     'reading and indexing (s)': ms / 1000,
     'other requests meanwhile, p99 (ms)': percentile(waits, 0.99),
-    'peak memory (MiB)': memoryOf(world, 'VmHWM'),
+    'peak memory (MiB)': memoryOf(world.daemon?.pid, 'VmHWM'),
     'transcript (MB)': statSync(file.path).size / 1e6,
     'stored by Reins (MB)': stored / 1e6,
   };

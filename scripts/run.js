@@ -96,6 +96,7 @@ const tasks = {
   test: () => runBuilt([tool('vitest'), 'run', ...args]),
   demo: () => runBuilt([inRoot('scripted/demo.ts'), ...args]),
   docs: () => handOver([inRoot('scripts/protocol-reference.ts')]),
+  mobile: () => runBuilt([inRoot('scripts/mobile.ts'), ...args]),
   bench: () => runBuilt([inRoot('bench/main.ts'), ...args]),
   soak: () => runBuilt([inRoot('test/soak/main.ts'), ...args]),
 };

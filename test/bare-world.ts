@@ -31,7 +31,7 @@ export class World {
   /** All that its daemons have written to stderr. */
   log = '';
   daemon: ChildProcess | undefined;
-  readonly #connections: Connection[] = [];
+  readonly #cleanUps: (() => unknown)[] = [];
   #client: Connection | undefined;
 
   static async create(options: WorldOptions = {}) {
@@ -90,7 +90,7 @@ export class World {
       if (!address) throw new Error('No daemon is running.');
       return dialSocket(`http://127.0.0.1:${address.port}`, address.secret)(on);
     });
-    this.#connections.push(connection);
+    this.onClose(() => connection.close());
     return connection;
   }
 
@@ -127,8 +127,12 @@ export class World {
     return { code, stdout, stderr, json: lines.map((line) => JSON.parse(line)) };
   }
 
+  onClose(cleanUp: () => unknown) {
+    this.#cleanUps.push(cleanUp);
+  }
+
   async close() {
-    for (const connection of this.#connections) connection.close();
+    for (const cleanUp of this.#cleanUps.toReversed()) await cleanUp();
     // A command may have started a daemon in the background.
     if (this.daemon) await this.stop();
     if (readAddress(this.env.REINS_HOME)) await this.cli('quit');

@@ -3,11 +3,19 @@ import { closeSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Connection, dialSocket, type Dial, type Link } from '../client/connection.ts';
+import {
+  Connection,
+  dialSocket,
+  type Dial,
+  type Link,
+  type LinkListener,
+} from '../client/connection.ts';
 import { readAddress, reinsHome } from '../daemon/home.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
 import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
+
+import { dialJoined } from './computers.ts';
 
 const PATIENCE_MS = 30_000;
 const ANSWER_MS = 5000;
@@ -18,9 +26,14 @@ export type StartReport = { started: boolean } | { error: { code: ErrorCode; mes
 
 let connection: Connection | undefined;
 
+/** With `--on`, the name under which another computer was joined. */
+export const target: { on?: string } = {};
+
 /** The connection of this command, to a daemon that is started if need be. */
 export function daemon(): Connection {
-  connection ??= new Connection(dialLocal(reinsHome()));
+  connection ??= new Connection(
+    target.on === undefined ? dialLocal(reinsHome()) : dialJoined(target.on),
+  );
   return connection;
 }
 
@@ -29,7 +42,10 @@ export function disconnect(): void {
 }
 
 /** A link to the daemon, if one is running. */
-export async function reach(home: string, on: Parameters<Dial>[0]): Promise<Link | undefined> {
+export async function reach(
+  home: string,
+  on: Pick<LinkListener, 'frame' | 'closed'>,
+): Promise<Link | undefined> {
   const address = readAddress(home);
   if (!address) return undefined;
   const dialled = dialSocket(

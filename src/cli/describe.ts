@@ -1,4 +1,5 @@
 /** Rows and approvals as text for a terminal. */
+import type { Usage } from '../protocol/relay.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import type { FileChange, Question, Row } from '../protocol/rows.ts';
 import { bold, dim, plain, revealed, shortId } from './output.ts';
@@ -41,7 +42,7 @@ export function describeApproval(approval: Approval): string {
 function contentOf(row: Row): (string | undefined)[] {
   switch (row.kind) {
     case 'user':
-      return [`> ${row.text}${' [image]'.repeat(row.images?.length ?? 0)}`];
+      return [`${row.by ?? ''}> ${row.text}${' [image]'.repeat(row.images?.length ?? 0)}`];
     case 'assistant':
     case 'reasoning':
     case 'notice':
@@ -96,4 +97,11 @@ function questionOf({ text, options }: Question): string {
 
 function indented(text: string): string {
   return text.replaceAll(/^/gm, '    ');
+}
+
+export function describeUsage({ plan, devices, guests, sessions }: Usage): string {
+  const quotas = Object.entries({ devices, guests, sessions }).map(
+    ([kind, { used, most }]) => `${kind} ${used}${most === null ? '' : `/${most}`}`,
+  );
+  return `${plan ?? 'unlimited'}: ${quotas.join(', ')}`;
 }

@@ -5,10 +5,12 @@ import { addDaemonCommands } from './commands/daemon.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addMessageCommands } from './commands/messages.ts';
 import { addQueueCommands } from './commands/queue.ts';
+import { addRelayCommands } from './commands/relay.ts';
+import { addRemoteCommands } from './commands/remote.ts';
 import { addSessionCommands } from './commands/sessions.ts';
-import { disconnect } from './connect.ts';
+import { disconnect, target } from './connect.ts';
 import { output } from './output.ts';
-import { parseKeepingText } from './text.ts';
+import { parseKeepingText, unguarded } from './text.ts';
 import { usageError } from './usage.ts';
 
 const program = new Command('reins')
@@ -18,6 +20,8 @@ const program = new Command('reins')
   .version(version, '--version', 'print the version')
   .helpOption('-h, --help', 'print this help')
   .option('--json', 'print one JSON value per line')
+  .option('--on <name>', 'run it on a computer that you have joined, through its relay')
+  .on('option:on', (name: string) => (target.on = unguarded(name)))
   .configureHelp({ showGlobalOptions: true })
   // Mistakes are reported below, in the same form as every other failure.
   .configureOutput({ writeErr: () => undefined })
@@ -39,6 +43,8 @@ addMessageCommands(program);
 addQueueCommands(program);
 addApprovalCommands(program);
 addHistoryCommands(program);
+addRemoteCommands(program);
+addRelayCommands(program);
 addDaemonCommands(program);
 program.commandsGroup('Help:').helpCommand('help [command]', "print a command's options");
 

@@ -4,9 +4,14 @@ import type { UnsentMessage, UnsentStorage } from '../client/unsent.ts';
 import { reinsHome } from '../daemon/home.ts';
 import { makePrivateFolder, writePrivateFile } from '../platform/private-files.ts';
 
+import { target } from './connect.ts';
+
 /** The command line's own copy of each message, until its receipt. */
 export function unsentFiles(): UnsentStorage {
-  const folder = join(reinsHome(), 'unsent');
+  const folder = join(
+    reinsHome(),
+    target.on === undefined ? 'unsent' : `unsent-${Buffer.from(target.on).toString('hex')}`,
+  );
   const fileOf = (operationId: string): string => join(folder, `${operationId}.json`);
   return {
     async load() {

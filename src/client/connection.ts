@@ -1,4 +1,4 @@
-import { ReinsError } from '../protocol/errors.ts';
+import { messageOf, ReinsError } from '../protocol/errors.ts';
 import {
   decodeFrame,
   SECRET_PREFIX,
@@ -12,6 +12,7 @@ import { Store } from './store.ts';
 
 const REPLY_MS = 20_000;
 const HEARTBEAT_MS = 15_000;
+const PROBE_MS = 2500;
 const RETRY_MS = { first: 50, longest: 2000 };
 
 /** One way to the daemon that keeps frames in order. */
@@ -21,10 +22,22 @@ export interface Link {
 }
 
 /** Opens a link, or rejects. Rejecting with a `ReinsError` says that trying again is no use. */
-export type Dial = (on: { frame(frame: string): void; closed(): void }) => Promise<Link>;
+export type Dial = (on: LinkListener) => Promise<Link>;
+
+export interface LinkListener {
+  frame(this: void, frame: string): void;
+  closed(): void;
+  /** A long frame is getting through, so replies may be late. */
+  progress(this: void): void;
+  /** The dial goes on, but will take a while. */
+  waiting(reason: string): void;
+  /** Aborts when this link is no longer wanted. */
+  signal: AbortSignal;
+}
 
 export type ConnectionState =
-  | { state: 'connecting' | 'online' | 'offline' }
+  | { state: 'connecting' | 'online' }
+  | { state: 'offline'; reason?: string }
   | { state: 'closed'; error: ReinsError };
 
 interface Pending {
@@ -44,6 +57,7 @@ export class Connection {
   readonly #pending = new Map<RequestId, Pending>();
   readonly #listeners = new Set<(event: Event) => void>();
   #link: Link | undefined;
+  #attempt = new AbortController();
   #retryMs = RETRY_MS.first;
   /** The next attempt while offline, the next heartbeat while online. */
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -90,6 +104,18 @@ export class Connection {
     return this.status.subscribe(check);
   }
 
+  /** After a sleep or a change of network, a link may be dead and not know it. */
+  wake(): void {
+    const { state } = this.status.get();
+    this.#retryMs = 0;
+    if (state === 'offline') this.#reconnect();
+    if (state !== 'online') return;
+    const { signal } = this.#attempt;
+    const timer = setTimeout(() => signal.aborted || this.#reconnect(), PROBE_MS);
+    const alive = (): void => clearTimeout(timer);
+    this.call('daemon.status', {}).then(alive, alive);
+  }
+
   close(error = new ReinsError('offline', 'The connection to the daemon was closed.')): void {
     this.status.set({ state: 'closed', error });
     this.#hangUp();
@@ -98,16 +124,23 @@ export class Connection {
   }
 
   async #connect(): Promise<void> {
-    let link: Link | undefined;
+    this.#attempt = new AbortController();
+    const { signal } = this.#attempt;
+    const isUp = (): boolean => !signal.aborted && this.#link !== undefined;
+    let link: Link;
     try {
       link = await this.#dial({
-        frame: (frame) => link === this.#link && this.#receive(frame),
-        closed: () => link && link === this.#link && this.#reconnect(),
+        frame: (frame) => isUp() && this.#receive(frame),
+        closed: () => isUp() && this.#reconnect(),
+        progress: () => isUp() && this.#pending.forEach((pending) => this.#await(pending)),
+        waiting: (reason) => signal.aborted || this.status.set({ state: 'offline', reason }),
+        signal,
       });
     } catch (error) {
-      return error instanceof ReinsError ? this.close(error) : this.#reconnect();
+      if (signal.aborted) return;
+      return error instanceof ReinsError ? this.close(error) : this.#reconnect(messageOf(error));
     }
-    if (this.status.get().state === 'closed') return link.close();
+    if (signal.aborted) return link.close();
     this.#link = link;
     this.#retryMs = RETRY_MS.first;
     this.#beat();
@@ -115,18 +148,19 @@ export class Connection {
     this.status.set({ state: 'online' });
   }
 
-  #reconnect(): void {
+  #reconnect(reason?: string): void {
     this.#hangUp();
     if (this.status.get().state === 'closed') return;
     this.#timer = setTimeout(() => void this.#connect(), this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.longest);
-    this.status.set({ state: 'offline' });
+    this.#retryMs = Math.min(this.#retryMs * 2 || RETRY_MS.first, RETRY_MS.longest);
+    this.status.set({ state: 'offline', reason });
   }
 
   #hangUp(): void {
     const link = this.#link;
     this.#link = undefined;
     link?.close();
+    this.#attempt.abort();
     clearTimeout(this.#timer);
     for (const pending of this.#pending.values()) clearTimeout(pending.timer);
   }
@@ -141,8 +175,13 @@ export class Connection {
 
   #transmit(pending: Pending): void {
     if (!this.#link) return;
-    pending.timer = setTimeout(() => this.#reconnect(), REPLY_MS);
+    this.#await(pending);
     this.#link.send(pending.frame);
+  }
+
+  #await(pending: Pending): void {
+    clearTimeout(pending.timer);
+    pending.timer = setTimeout(() => this.#reconnect(), REPLY_MS);
   }
 
   #receive(json: string): void {
@@ -167,7 +206,10 @@ function isTooLarge(frame: string): boolean {
 }
 
 /** Dials the daemon at `origin` directly, with the WebSocket that browsers and Node both have. */
-export function dialSocket(origin: string, secret: string): Dial {
+export function dialSocket(
+  origin: string,
+  secret: string,
+): (on: Pick<LinkListener, 'frame' | 'closed'>) => Promise<Link> {
   return (on) =>
     new Promise((resolve, reject) => {
       const url = `${origin.replace(/^http/, 'ws')}/rpc`;

@@ -21,6 +21,8 @@ export class SessionView {
   /** Each leap to another place. Without a position it went to the newest row. */
   readonly leap = new Store<{ count: number; position?: number }>({ count: 0 });
   readonly detail = new Store<SessionDetail | undefined>(undefined);
+  /** The window holds all that the daemon has. */
+  readonly upToDate = new Store(false);
   /** Why the session cannot be shown. */
   readonly error = new Store<ReinsError | undefined>(undefined);
   readonly #connection: Connection;
@@ -120,6 +122,7 @@ export class SessionView {
   }
 
   #release(): void {
+    this.upToDate.set(false);
     if (this.#lease !== undefined)
       this.#connection.tell('timeline.release', { lease: this.#lease });
     this.#lease = undefined;
@@ -145,6 +148,7 @@ export class SessionView {
     const window = applyChange(this.window.get(), event.params.change);
     if (window === 'gap') this.#takeLease();
     else this.window.set(window);
+    this.upToDate.set(window !== 'gap');
     this.#read(this.excerpt.get());
   }
 }

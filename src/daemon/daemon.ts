@@ -8,6 +8,12 @@ import { createEngines } from '../engines/engines.ts';
 import { loginEnvironment } from '../platform/login-environment.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { endOwnedBy } from '../platform/processes.ts';
+import { Devices } from './devices/devices.ts';
+import { Notifier } from './notifications/notifier.ts';
+import { Outbox } from './outbox/outbox.ts';
+import { remoteHandlers } from './remote/handlers.ts';
+import { Remote, type HostRelay } from './remote/remote.ts';
+import { Peers } from './rpc/peers.ts';
 import { SignIn } from './devices/sign-in.ts';
 import { Keeper } from './history/keeper.ts';
 import { startHistory } from './history/service.ts';
@@ -33,7 +39,10 @@ export interface Daemon {
 }
 
 /** Starts the daemon of a home, or gives nothing if that home already has one. */
-export async function startDaemon(home: string, askedPort?: number): Promise<Daemon | undefined> {
+export async function startDaemon(
+  home: string,
+  { askedPort, hostRelay }: { askedPort?: number; hostRelay: HostRelay },
+): Promise<Daemon | undefined> {
   // Left to grow, V8's young generation alone takes 100 MB while transcripts are read.
   setFlagsFromString('--semi-space-growth-factor=1');
   makePrivateFolder(home);
@@ -60,7 +69,12 @@ export async function startDaemon(home: string, askedPort?: number): Promise<Dae
   }));
   const stores = { appdata, timeline, records, keeper: new Keeper(reinsHome) };
   const sessions = new Sessions(engines, stores, leftoversEnded);
-  const history = startHistory(sessions, stores);
+  const peers = new Peers(sessions);
+  const history = startHistory(sessions, stores, peers);
+  const inside = { devices: new Devices(appdata), peers, router: () => router };
+  const remote = new Remote(setting(appdata, 'remote'), inside, hostRelay);
+  const notifier = new Notifier(sessions, peers, (notification) => remote.push(notification));
+  sessions.onDelete(() => void remote.gateway?.update());
 
   const signIn = new SignIn(appdata);
   const quitting = Promise.withResolvers<void>();
@@ -70,27 +84,29 @@ export async function startDaemon(home: string, askedPort?: number): Promise<Dae
   }
   const status = () => ({ pid: process.pid, version: manifest.version, port });
   const quit = (): void => quitting.resolve();
-  const router = new Router(
-    handlers({
-      reinsHome,
-      appdata,
-      timeline,
-      sessions,
-      history: history.handlers,
-      status,
-      link,
-      quit,
-    }),
+  const router: Router = new Router(
+    {
+      ...handlers({ reinsHome, appdata, timeline, sessions, notifier, status, link, quit }),
+      ...history.handlers,
+      ...remoteHandlers(remote, inside, sessions),
+    },
+    {
+      sessionOfMessage: (queueId) => Outbox.sessionOf(appdata, queueId),
+      approval: (approvalId) => sessions.approvals.find(approvalId)?.approval,
+    },
   );
-  server.on('request', serveWeb(join(import.meta.dirname, 'ui'), signIn));
-  server.on('upgrade', serveSockets(signIn, router, sessions));
+  server.on('request', serveWeb(signIn));
+  server.on('upgrade', serveSockets(signIn, router, peers));
   writeAddress(home, { pid: process.pid, port, secret: signIn.commandLineSecret });
+  remote.resume();
   for (const sessionId of unsettled) sessions.get(sessionId).runner.wake();
 
   const ended = quitting.promise.then(async () => {
     removeAddress(home);
     server.close();
     history.close();
+    notifier.close();
+    await remote.close();
     await sessions.close();
     for (const store of [timeline, appdata, lock]) store.close();
   });

@@ -14,6 +14,7 @@ export const errorNumbers = {
   'usage-limit': -32008,
   storage: -32009,
   offline: -32010,
+  quota: -32012,
 } as const;
 
 export type ErrorCode = keyof typeof errorNumbers;

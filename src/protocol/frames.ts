@@ -1,3 +1,4 @@
+import type { Notification } from './devices.ts';
 import { errorNumbers, type ErrorCode, type ReinsError } from './errors.ts';
 import type { Indexing } from './search.ts';
 import type { Session, SessionDetail } from './sessions.ts';
@@ -9,6 +10,10 @@ export type Event =
   | { method: 'session.changed'; params: Session }
   | { method: 'session.deleted'; params: { sessionId: string } }
   | { method: 'history.indexing'; params: Indexing }
+  /** To the owner's devices among those. */
+  | { method: 'notification'; params: Notification }
+  /** To the computer's own clients: the relay's state, or a device, has changed. */
+  | { method: 'remote.changed'; params: { announcement?: string } }
   /** To a lease's holder, as are the changes. */
   | { method: 'session.detail'; params: { lease: number; detail: SessionDetail } }
   | { method: 'timeline.change'; params: { lease: number; change: Change } };

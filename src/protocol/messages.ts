@@ -49,6 +49,8 @@ export const OutboxEntry = Receipt.extend({
   held: z.boolean(),
   /** Why it is `refused` or `unknown`. */
   reason: z.string().optional(),
+  /** Who wrote it, if not the owner. */
+  by: z.string().optional(),
   /** The operation that this one sends again. */
   resends: z.string().optional(),
 });

@@ -60,6 +60,8 @@ export const RowContent = z.discriminatedUnion('kind', [
     text: z.string(),
     /** Present, and equal to `id`, if the message was sent through Reins. */
     operationId: z.string().optional(),
+    /** Who wrote it, if not the owner. */
+    by: z.string().optional(),
     images: z.array(ImageRef).optional(),
   }),
   common.extend({ kind: z.literal('assistant'), text: z.string() }),

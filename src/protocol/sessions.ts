@@ -62,6 +62,8 @@ export const SessionDetail = z.object({
   notLoaded: z.array(z.string()),
   /** Another program, such as a terminal, has the session open. Nothing is sent meanwhile. */
   elsewhere: z.boolean(),
+  /** Who has it open, if a guest does. */
+  present: z.array(z.string()).optional(),
   /** Why no message can be sent. The rows stay readable. */
   cannotResume: z.string().optional(),
 });

@@ -19,7 +19,7 @@ export function isTyping({ target }: KeyboardEvent): boolean {
 export function listenForKeys(): void {
   addEventListener('keydown', (event) => {
     if (event.defaultPrevented || event.repeat || isComposing(event)) return;
-    if (document.querySelector('dialog[open], :popover-open')) return;
+    if (document.querySelector('dialog[open], [popover=auto]:popover-open')) return;
     const action = actionFor(event);
     if (!action) return;
     event.preventDefault();

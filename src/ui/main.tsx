@@ -1,6 +1,8 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
 import { listenForKeys } from './keys.ts';
+import { computerKeys, LOCAL } from './state/computers.ts';
+import { listenForNotifications } from './state/notifications.ts';
 import { theme } from './state/preferences.ts';
 
 function applyTheme(): void {
@@ -18,4 +20,8 @@ applyTheme();
 theme.subscribe(applyTheme);
 visualViewport?.addEventListener('resize', fitAboveKeyboard);
 listenForKeys();
+listenForNotifications();
+// Without it the app still works while its host can be reached.
+if (!computerKeys.includes(LOCAL))
+  import('./remote/install.ts').then(({ install }) => install()).catch(console.warn);
 createRoot(document.getElementById('app') ?? document.body).render(<App />);

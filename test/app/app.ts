@@ -96,10 +96,10 @@ export class App {
 const skipped = !findChromium() && process.env.CI !== 'true';
 
 /** A test with a window of its own. An error in the page, or a breach of its policy, fails it. */
-export const test = base.extend<{ browser: Browser | undefined; app: App }>({
-  browser: [({}, use) => (skipped ? use(undefined) : withChromium(use)), { scope: 'file' }],
-  app: async ({ browser, world, skip }, use) => {
-    if (!browser) return skip(NO_CHROMIUM);
+export const test = base.extend<{ chromium: Browser | undefined; browser: Browser; app: App }>({
+  chromium: [({}, use) => (skipped ? use(undefined) : withChromium(use)), { scope: 'file' }],
+  browser: ({ chromium, skip }, use) => (chromium ? use(chromium) : skip(NO_CHROMIUM)),
+  app: async ({ browser, world }, use) => {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     const errors: string[] = [];
     page.setDefaultTimeout(30_000);

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { Connection } from '../../src/client/connection.ts';
-import { watchSessions } from '../../src/client/session-list.ts';
+import { SessionList } from '../../src/client/session-list.ts';
 import { until } from '../../src/client/store.ts';
 import { limits } from '../../src/protocol/limits.ts';
 import { test } from '../world.ts';
@@ -63,7 +63,7 @@ test('a request too large for a frame fails, instead of breaking every link', as
 
 test('the session list is kept up across a restart', async ({ world }) => {
   const first = await world.session('codex');
-  const list = watchSessions(world.client);
+  const list = new SessionList(world.client);
   await until(list, (sessions) => sessions?.length === 1);
   await world.restart('SIGKILL');
   const second = await world.session('claude');

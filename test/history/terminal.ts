@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { watchSessions } from '../../src/client/session-list.ts';
+import { SessionList } from '../../src/client/session-list.ts';
 import { until } from '../../src/client/store.ts';
 import { claudeBinary, codexBinary } from '../../src/platform/engine-binaries.ts';
 import { Transcript } from '../../scripted/transcripts.ts';
@@ -44,7 +44,7 @@ export async function opened(world: World, { id }: { id: string }) {
 
 /** Opens the first session that the list comes to hold. */
 export async function firstListed(world: World) {
-  const { sessionId } = await until(watchSessions(world.client), (sessions) => sessions?.[0]);
+  const { sessionId } = await until(new SessionList(world.client), (sessions) => sessions?.[0]);
   return opened(world, { id: sessionId });
 }
 

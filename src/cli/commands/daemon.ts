@@ -5,7 +5,7 @@ import { until } from '../../client/store.ts';
 import { readAddress, reinsHome } from '../../daemon/home.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { Method } from '../../protocol/methods.ts';
-import { daemon, prepareHome, reach, type StartReport } from '../connect.ts';
+import { daemon, prepareHome, reach, target, type StartReport } from '../connect.ts';
 import { wholeNumber } from '../ids.ts';
 import { output } from '../output.ts';
 import { textOf } from '../text.ts';
@@ -67,7 +67,11 @@ async function serve(port: number | undefined): Promise<never> {
   const home = reinsHome();
   prepareHome(home);
   const { startDaemon } = await import('../../daemon/daemon.ts');
-  const started = await startDaemon(home, port).catch(async (error: unknown) => {
+  const started = await startDaemon(home, {
+    askedPort: port,
+    hostRelay: async (relayPort) =>
+      (await import('../../relay/own-relay.ts')).startOwnRelay(home, relayPort),
+  }).catch(async (error: unknown) => {
     const { code, message } = asReinsError(error);
     await report({ error: { code, message } });
     throw error;
@@ -92,6 +96,8 @@ async function serve(port: number | undefined): Promise<never> {
 }
 
 async function quit(): Promise<void> {
+  if (target.on !== undefined)
+    throw new ReinsError('forbidden', 'Reins can be quit only on its own computer.');
   const link = await reach(reinsHome(), { frame: () => undefined, closed: () => undefined });
   if (!link) return output.print({ pid: null }, 'Reins is not running.');
   link.close();

@@ -48,6 +48,15 @@ export class Approvals {
     return logged.filter(({ approvalId }) => !this.#open.has(approvalId)).map(parse);
   }
 
+  /** Open or closed. */
+  find(approvalId: string): LoggedApproval | undefined {
+    const logged = this.#db.get<Logged>(
+      'SELECT * FROM approvalLog WHERE approvalId = ?',
+      approvalId,
+    );
+    return logged && parse(logged);
+  }
+
   /** Resolves with the first answer, or with nothing once `signal` aborts. */
   async ask(asking: Asking, signal: AbortSignal): Promise<Answered | undefined> {
     if (signal.aborted) return undefined;
@@ -91,12 +100,9 @@ export class Approvals {
   }
 
   #explainClosed(approvalId: string): never {
-    const logged = this.#db.get<Logged>(
-      'SELECT * FROM approvalLog WHERE approvalId = ?',
-      approvalId,
-    );
+    const logged = this.find(approvalId);
     if (!logged) throw new ReinsError('not-found', `There is no approval ${approvalId}.`);
-    const { decision } = parse(logged);
+    const { decision } = logged;
     if (!decision) throw new ReinsError('conflict', 'This has expired: the agent no longer waits.');
     const verb = decision.choice === 'no' ? 'declined' : 'allowed';
     throw new ReinsError('conflict', `This was already ${verb}, from ${decision.by}.`);

@@ -1,16 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Permission } from '../../protocol/methods.ts';
+import { GRANTS, type Device } from './devices.ts';
 import type { Database } from '../store/database.ts';
 import { digestOf } from '../store/operations.ts';
 
 const TICKET_MS = 60 * 60 * 1000;
-const OWNER: Permission[] = ['view', 'prompt', 'approve', 'own'];
-
-export interface Device {
-  deviceId: string;
-  name: string;
-  grant: readonly Permission[];
-}
 
 /**
  * Who may connect. The command line reads its secret from an owner-only file. A browser trades a
@@ -37,7 +30,9 @@ export class SignIn {
     this.#tickets.delete(digestOf(ticket));
     if (expiry < Date.now()) return undefined;
     const secret = newSecret();
-    this.#db.run('INSERT INTO devices VALUES (?, ?, ?)', randomUUID(), 'the app', digestOf(secret));
+    const sql =
+      "INSERT INTO devices (deviceId, name, role, credential) VALUES (?, 'the app', 'local', ?)";
+    this.#db.run(sql, randomUUID(), digestOf(secret));
     return secret;
   }
 
@@ -45,11 +40,11 @@ export class SignIn {
   deviceWith(secret: string): Device | undefined {
     const digest = digestOf(secret);
     if (digest === digestOf(this.commandLineSecret)) {
-      return { deviceId: 'cli', name: 'the command line', grant: OWNER };
+      return { deviceId: 'cli', name: 'the command line', grant: GRANTS.local };
     }
-    const sql = 'SELECT deviceId, name FROM devices WHERE secretDigest = ?';
+    const sql = "SELECT deviceId, name FROM devices WHERE role = 'local' AND credential = ?";
     const browser = this.#db.get<Omit<Device, 'grant'>>(sql, digest);
-    return browser && { ...browser, grant: OWNER };
+    return browser && { ...browser, grant: GRANTS.local };
   }
 }
 

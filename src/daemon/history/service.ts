@@ -5,6 +5,8 @@ import { SearchIndex } from '../search/search-index.ts';
 import { search } from '../search/search.ts';
 import type { Conversation, Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
+import type { Peers } from '../rpc/peers.ts';
+import { ListChanges } from '../sessions/list-changes.ts';
 import { Discovery } from './discovery.ts';
 import { Indexer } from './indexer.ts';
 
@@ -20,11 +22,16 @@ export type HistoryHandlers = Pick<
 export function startHistory(
   sessions: Sessions,
   stores: Stores,
+  peers: Peers,
 ): { handlers: HistoryHandlers; close(): void } {
   const index = new SearchIndex(stores.timeline);
   const indexer = new Indexer(sessions, stores.timeline, index);
   const discovery = new Discovery(sessions, stores, indexer);
+  const changes = new ListChanges(sessions);
   sessions.onChange(() => indexer.wake());
+  indexer.progress.subscribe(() =>
+    peers.tell('own', { method: 'history.indexing', params: indexer.progress.get() }),
+  );
 
   async function find({ sessionId }: TimelineRef): Promise<Conversation> {
     if (!stores.records.find(sessionId)) await discovery.settle();
@@ -32,11 +39,11 @@ export function startHistory(
   }
 
   const handlers: HistoryHandlers = {
-    'session.list': async ({ sessionIds, watch }, peer) => {
+    'session.list': async ({ sessionIds, watch, since }, peer) => {
       // Finding the transcripts can wait on a slow login shell, and a watcher is told later anyway.
       if (!watch || stores.records.isEmpty()) await discovery.settle();
-      if (watch) peer.watchList(indexer.progress);
-      return { sessions: sessions.list(sessionIds) };
+      if (watch) peer.watchList();
+      return changes.list(peer.device.sessionId ? [peer.device.sessionId] : sessionIds, since);
     },
     'history.search': async (wanted) => {
       if (wanted.engine) sessions.engine(wanted.engine);
@@ -64,7 +71,7 @@ export function startHistory(
       // What is stored shows at once, and whatever a terminal has added follows.
       if (isEmpty) await filled;
       else filled.catch(console.error);
-      peer.takeLease(wanted);
+      await peer.takeLease(wanted);
     },
   };
 

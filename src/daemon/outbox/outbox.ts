@@ -8,7 +8,10 @@ import type { Database } from '../store/database.ts';
 /** Worded as the index on it is, so that SQLite uses that. */
 export const UNDELIVERED = "state NOT IN ('delivered', 'removed')";
 
-export type NewEntry = Pick<OutboxEntry, 'operationId' | 'text' | 'images' | 'queue' | 'resends'>;
+export type NewEntry = Pick<
+  OutboxEntry,
+  'operationId' | 'text' | 'images' | 'queue' | 'resends' | 'by'
+>;
 
 /** One session's messages, from the receipt on. Every change is on disk when its method returns. */
 export class Outbox {
@@ -20,9 +23,9 @@ export class Outbox {
     this.#sessionId = sessionId;
   }
 
-  static sessionOf(appdata: Database, queueId: string): string {
+  static sessionOf(appdata: Database, queueId: string): string | undefined {
     const sql = 'SELECT sessionId FROM outbox WHERE queueId = ?';
-    return (appdata.get<{ sessionId: string }>(sql, queueId) ?? noSuch(queueId)).sessionId;
+    return appdata.get<{ sessionId: string }>(sql, queueId)?.sessionId;
   }
 
   /** Those that are neither delivered nor removed, in the order of sending. */
@@ -33,7 +36,7 @@ export class Outbox {
 
   get(queueId: string): OutboxEntry {
     const stored = this.#db.get<Stored>('SELECT * FROM outbox WHERE queueId = ?', queueId);
-    return toEntry(stored ?? noSuch(queueId));
+    return toEntry(stored ?? noSuchMessage(queueId));
   }
 
   find(operationId: string): OutboxEntry | undefined {
@@ -42,7 +45,7 @@ export class Outbox {
     return stored && toEntry(stored);
   }
 
-  add({ operationId, text, images, queue, resends }: NewEntry): Receipt {
+  add({ operationId, text, images, queue, resends, by }: NewEntry): Receipt {
     requireContent(text, images);
     const { count, last } = this.#db.get<{ count: number; last: number | null }>(
       `SELECT count(*) AS count, max(rank) AS last FROM outbox
@@ -54,14 +57,15 @@ export class Outbox {
     }
     const queueId = randomUUID();
     this.#db.run(
-      `INSERT INTO outbox (queueId, operationId, sessionId, rank, queue, resends, images, text)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO outbox (queueId, operationId, sessionId, rank, queue, resends, author, images, text)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       queueId,
       operationId,
       this.#sessionId,
       (last ?? 0) + 1,
       Number(queue),
       resends ?? null,
+      by ?? null,
       JSON.stringify(images),
       text,
     );
@@ -79,9 +83,14 @@ export class Outbox {
     this.#db.run(sql, Number(held), this.#sessionId);
   }
 
-  edit(queueId: string, text: string): void {
+  edit(queueId: string, text: string, by: string | undefined): void {
     requireContent(text, this.#expect(queueId, ['stored']).images);
-    this.#db.run('UPDATE outbox SET text = ? WHERE queueId = ?', text, queueId);
+    this.#db.run(
+      'UPDATE outbox SET text = ?, author = ? WHERE queueId = ?',
+      text,
+      by ?? null,
+      queueId,
+    );
   }
 
   move(queueId: string, before: string | null): void {
@@ -144,6 +153,7 @@ interface Stored extends Pick<OutboxEntry, 'queueId' | 'operationId' | 'text' | 
   images: string;
   reason: string | null;
   resends: string | null;
+  author: string | null;
 }
 
 function toEntry(stored: Stored): OutboxEntry {
@@ -158,6 +168,7 @@ function toEntry(stored: Stored): OutboxEntry {
     held: stored.held === 1,
     reason: stored.reason ?? undefined,
     resends: stored.resends ?? undefined,
+    by: stored.author ?? undefined,
   };
 }
 
@@ -167,6 +178,6 @@ function requireContent(text: string, images: ImageRef[]): void {
   }
 }
 
-function noSuch(queueId: string): never {
+export function noSuchMessage(queueId: string): never {
   throw new ReinsError('not-found', `There is no message ${queueId}.`);
 }

@@ -1,9 +1,12 @@
 import type { Result } from '../../protocol/methods.ts';
 import type { Project } from '../../protocol/sessions.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
+import { authorOf } from '../devices/devices.ts';
 import type { HistoryHandlers } from '../history/service.ts';
+import type { Notifier } from '../notifications/notifier.ts';
+import type { remoteMethods } from '../../protocol/methods/remote.ts';
 import { readImage } from '../outbox/images.ts';
-import { Outbox } from '../outbox/outbox.ts';
+import { noSuchMessage, Outbox } from '../outbox/outbox.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Database } from '../store/database.ts';
@@ -18,19 +21,21 @@ export interface Services {
   appdata: Database;
   timeline: Database;
   sessions: Sessions;
-  history: HistoryHandlers;
+  notifier: Notifier;
   status(): Result<'daemon.status'>;
   link(cwd?: string): string;
   quit(): void;
 }
 
 /** Each method, as a call on the part of the daemon whose job it is. */
-export function handlers(services: Services): Handlers {
+export function handlers(
+  services: Services,
+): Omit<Handlers, keyof HistoryHandlers | keyof typeof remoteMethods> {
   const { reinsHome, appdata, sessions } = services;
   const { approvals } = sessions;
 
   const holding = (queueId: string): OpenSession =>
-    sessions.get(Outbox.sessionOf(appdata, queueId));
+    sessions.get(Outbox.sessionOf(appdata, queueId) ?? noSuchMessage(queueId));
   const timeline = ({ sessionId, subagent }: TimelineRef): Timeline =>
     sessions.get(sessionId).conversation.timelines.existing(subagent);
 
@@ -41,7 +46,6 @@ export function handlers(services: Services): Handlers {
   }
 
   return {
-    ...services.history,
     'daemon.status': () => services.status(),
     'daemon.link': ({ cwd }) => ({ url: services.link(cwd && realFolder(cwd)) }),
     'daemon.quit': () => {
@@ -81,6 +85,7 @@ export function handlers(services: Services): Handlers {
     },
     'session.delete': (params) => sessions.delete(params),
     'session.handBack': ({ sessionId }) => sessions.get(sessionId).handBack(),
+    'session.seen': ({ sessionId }) => services.notifier.seen(sessionId),
     'session.prepare': (params) => sessions.prepare(params),
     'session.stop': ({ sessionId }) => {
       const session = sessions.get(sessionId);
@@ -89,10 +94,11 @@ export function handlers(services: Services): Handlers {
     },
     'task.stop': ({ sessionId, taskId }) => sessions.get(sessionId).stopTask(taskId),
 
-    'message.send': (message) => sessions.get(message.sessionId).send(message),
+    'message.send': (message, { device }) =>
+      sessions.get(message.sessionId).send(message, authorOf(device)),
     'outbox.get': ({ queueId }) => holding(queueId).conversation.outbox.get(queueId),
-    'outbox.edit': ({ queueId, text }) =>
-      holding(queueId).changeOutbox((outbox) => outbox.edit(queueId, text)),
+    'outbox.edit': ({ queueId, text }, { device }) =>
+      holding(queueId).changeOutbox((outbox) => outbox.edit(queueId, text, authorOf(device))),
     'outbox.move': ({ queueId, before }) =>
       holding(queueId).changeOutbox((outbox) => outbox.move(queueId, before)),
     'outbox.sendNow': ({ queueId }) =>
@@ -103,15 +109,18 @@ export function handlers(services: Services): Handlers {
     'outbox.resume': ({ sessionId }) =>
       sessions.get(sessionId).changeOutbox((outbox) => outbox.setHeld(false)),
 
-    'approval.list': ({ sessionId }) => ({
-      approvals: sessionId ? sessions.get(sessionId).detail().approvals : approvals.list(),
-    }),
+    'approval.list': (params, { device }) => {
+      const sessionId = params.sessionId ?? device.sessionId;
+      return {
+        approvals: sessionId ? sessions.get(sessionId).detail().approvals : approvals.list(),
+      };
+    },
     'approval.answer': (answer, { device }) => approvals.answer(answer, device.name),
     'approval.log': ({ sessionId }) => ({
       log: approvals.log(sessions.get(sessionId).conversation.sessionId),
     }),
     'question.answer': (answer, { device }) =>
-      sessions.get(answer.sessionId).answerQuestion(answer, device.name),
+      sessions.get(answer.sessionId).answerQuestion(answer, device),
     'rule.list': () => ({ rules: approvals.rules.list() }),
     'rule.revoke': ({ ruleId }) => approvals.rules.revoke(ruleId),
 

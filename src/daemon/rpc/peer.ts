@@ -1,10 +1,8 @@
-import type { Readable } from '../../client/store.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Event } from '../../protocol/frames.ts';
 import { LEASE_MS } from '../../protocol/limits.ts';
 import type { Params } from '../../protocol/methods.ts';
-import type { Indexing } from '../../protocol/search.ts';
-import type { Device } from '../devices/sign-in.ts';
+import type { Device } from '../devices/devices.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import type { Changed, Sessions } from '../sessions/sessions.ts';
 import type { Timeline } from '../timeline/timeline.ts';
@@ -19,54 +17,70 @@ interface Lease {
   sentDetail?: string;
 }
 
+export interface Transport {
+  send(event: Event): void;
+  /** Resolves once a session may be opened over it, or rejects. */
+  admit?(sessionId: string): Promise<void>;
+}
+
+interface Surroundings {
+  sessions: Sessions;
+  present(sessionId: string): string[] | undefined;
+  leasesChanged(sessionId: string): void;
+  closed(): void;
+}
+
 /** One connected client, and what it has asked to be told. */
 export class Peer {
   readonly device: Device;
-  readonly #sessions: Sessions;
-  readonly #send: (event: Event) => void;
+  readonly #transport: Transport;
+  readonly #around: Surroundings;
   readonly #leases = new Map<number, Lease>();
-  readonly #stopListening: (() => void)[];
   /** The last summary sent of each session, once the list is watched. */
   #sentSummaries: Map<string, string> | undefined;
+  #closed = false;
 
-  constructor(device: Device, sessions: Sessions, send: (event: Event) => void) {
+  constructor(device: Device, transport: Transport, around: Surroundings) {
     this.device = device;
-    this.#sessions = sessions;
-    this.#send = send;
-    this.#stopListening = [
-      sessions.onChange((changed) => this.#tell(changed)),
-      sessions.onDelete((sessionId) => this.#tellDeleted(sessionId)),
-    ];
+    this.#transport = transport;
+    this.#around = around;
   }
 
-  watchList(indexing: Readable<Indexing>): void {
-    if (!this.#sentSummaries) {
-      this.#stopListening.push(
-        indexing.subscribe(() =>
-          this.#send({ method: 'history.indexing', params: indexing.get() }),
-        ),
-      );
-    }
+  get watchesList(): boolean {
+    return this.#sentSummaries !== undefined;
+  }
+
+  openSessions(): string[] {
+    return [...this.#leases.values()].map(({ session }) => session.conversation.sessionId);
+  }
+
+  send(event: Event): void {
+    this.#transport.send(event);
+  }
+
+  watchList(): void {
     this.#sentSummaries = new Map();
   }
 
-  takeLease({ lease, since, ...ref }: Params<'timeline.watch'>): void {
+  async takeLease({ lease, since, ...ref }: Params<'timeline.watch'>): Promise<void> {
+    await this.#transport.admit?.(ref.sessionId);
+    if (this.#closed) return;
     this.release(lease);
     if (this.#leases.size >= MOST_LEASES) {
       throw new ReinsError('too-large', `A connection can hold ${MOST_LEASES} leases at most.`);
     }
-    const session = this.#sessions.get(ref.sessionId);
+    const session = this.#around.sessions.get(ref.sessionId);
     const timeline = session.conversation.timelines.existing(ref.subagent);
     const held = {
       session,
       timeline,
       unwatch: timeline.watch(since, (change) => {
-        this.#send({ method: 'timeline.change', params: { lease, change } });
+        this.send({ method: 'timeline.change', params: { lease, change } });
       }),
       expiry: setTimeout(() => this.release(lease), LEASE_MS),
     };
     this.#leases.set(lease, held);
-    this.#tellDetail(lease, held);
+    this.#around.leasesChanged(ref.sessionId);
   }
 
   renew(lease: number): { revision: number } {
@@ -78,42 +92,55 @@ export class Peer {
 
   release(lease: number): void {
     const held = this.#leases.get(lease);
+    if (!held) return;
     this.#leases.delete(lease);
-    clearTimeout(held?.expiry);
-    held?.unwatch();
+    clearTimeout(held.expiry);
+    held.unwatch();
+    this.#around.leasesChanged(held.session.conversation.sessionId);
   }
 
   close(): void {
-    for (const stop of this.#stopListening) stop();
+    this.#closed = true;
+    this.#around.closed();
     for (const lease of this.#leases.keys()) this.release(lease);
   }
 
-  #tellDeleted(sessionId: string): void {
-    const leases = [...this.#leases].filter(
-      ([, held]) => held.session.conversation.sessionId === sessionId,
-    );
+  tellDeleted(sessionId: string): void {
+    const leases = this.#leasesOn(sessionId);
     for (const [lease] of leases) this.release(lease);
-    if (this.#sentSummaries || leases.length > 0)
-      this.#send({ method: 'session.deleted', params: { sessionId } });
+    if (this.#lists(sessionId) || leases.length > 0)
+      this.send({ method: 'session.deleted', params: { sessionId } });
   }
 
-  #tell(session: Changed): void {
-    for (const [lease, held] of this.#leases) {
-      if (held.session.conversation.sessionId === session.sessionId) this.#tellDetail(lease, held);
-    }
-    if (!this.#sentSummaries) return;
+  tellChanged(session: Changed): void {
+    this.tellDetail(session.sessionId);
+    if (!this.#lists(session.sessionId)) return;
     const summary = session.summary();
     const json = JSON.stringify(summary);
-    if (this.#sentSummaries.get(summary.sessionId) === json) return;
-    this.#sentSummaries.set(summary.sessionId, json);
-    this.#send({ method: 'session.changed', params: summary });
+    if (this.#sentSummaries?.get(summary.sessionId) === json) return;
+    this.#sentSummaries?.set(summary.sessionId, json);
+    this.send({ method: 'session.changed', params: summary });
   }
 
-  #tellDetail(lease: number, held: Lease): void {
-    const detail = held.session.detail();
-    const json = JSON.stringify(detail);
-    if (held.sentDetail === json) return;
-    held.sentDetail = json;
-    this.#send({ method: 'session.detail', params: { lease, detail } });
+  tellDetail(sessionId: string): void {
+    for (const [lease, held] of this.#around.sessions.isLoaded(sessionId)
+      ? this.#leasesOn(sessionId)
+      : []) {
+      const detail = { ...held.session.detail(), present: this.#around.present(sessionId) };
+      const json = JSON.stringify(detail);
+      if (held.sentDetail !== json)
+        this.send({ method: 'session.detail', params: { lease, detail } });
+      held.sentDetail = json;
+    }
+  }
+
+  #lists(sessionId: string): boolean {
+    return this.watchesList && (this.device.sessionId ?? sessionId) === sessionId;
+  }
+
+  #leasesOn(sessionId: string): [number, Lease][] {
+    return [...this.#leases].filter(
+      ([, held]) => held.session.conversation.sessionId === sessionId,
+    );
   }
 }

@@ -3,6 +3,7 @@ import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import { failure, type Reply, type RequestId } from '../../protocol/frames.ts';
 import { methods, type Method, type Params, type Result } from '../../protocol/methods.ts';
 import { digestOf } from '../store/operations.ts';
+import { checkGrant, checkGuest, type Lookups, type Named } from './authorise.ts';
 import type { Peer } from './peer.ts';
 
 const REMEMBERED_MUTATIONS = 2000;
@@ -23,9 +24,11 @@ const Request = z.object({
 /** Every request of every client passes here: it is parsed, authorised, and done once. */
 export class Router {
   readonly #handlers: Handlers;
+  readonly #lookups: Lookups;
   readonly #mutations = new Map<string, { digest: string; result: Promise<unknown> }>();
 
-  constructor(handlers: Handlers) {
+  constructor(handlers: Handlers, lookups: Lookups) {
+    this.#lookups = lookups;
     this.#handlers = handlers;
   }
 
@@ -47,11 +50,11 @@ export class Router {
       throw new ReinsError('unknown-method', `There is no method "${request.method}".`);
     }
     const method = request.method as Method;
-    const { needs, mutates, params: schema } = methods[method];
-    if (!peer.device.grant.includes(needs)) {
-      throw new ReinsError('forbidden', `This device may not use ${method}.`);
-    }
+    const { mutates, params: schema } = methods[method];
+    checkGrant(peer.device, method);
     const params = parse<unknown>(schema, request.params ?? {}, 'invalid-params');
+    if (peer.device.sessionId)
+      checkGuest(peer.device.sessionId, method, params as Named, this.#lookups);
     const handler = this.#handlers[method] as (params: unknown, peer: Peer) => unknown;
     // Scripts count 1, 2, 3 on every connection, so only a string names a request for good.
     if (!mutates || typeof request.id === 'number') return handler(params, peer);

@@ -9,9 +9,9 @@ import {
   type Reply,
 } from '../../protocol/frames.ts';
 import { limits } from '../../protocol/limits.ts';
-import type { Device, SignIn } from '../devices/sign-in.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import { Peer } from './peer.ts';
+import type { SignIn } from '../devices/sign-in.ts';
+import type { Device } from '../devices/devices.ts';
+import type { Peers } from './peers.ts';
 import type { Router } from './router.ts';
 import { isOwnRequest } from './web.ts';
 
@@ -22,7 +22,7 @@ const MOST_BUFFERED_BYTES = 32 * 1024 * 1024;
 export function serveSockets(
   signIn: SignIn,
   router: Router,
-  sessions: Sessions,
+  peers: Peers,
 ): (request: IncomingMessage, socket: Duplex, head: Buffer) => void {
   const server = new WebSocketServer({
     noServer: true,
@@ -35,7 +35,7 @@ export function serveSockets(
       if (socket.bufferedAmount > MOST_BUFFERED_BYTES) socket.terminate();
       else socket.send(encodeFrame(frame));
     }
-    const peer = new Peer(device, sessions, send);
+    const peer = peers.open(device, { send });
     socket.on('message', (data: Buffer) => void router.answer(data.toString(), peer).then(send));
     socket.on('error', (error) => console.error(`A connection failed: ${error.message}`));
     socket.on('close', () => peer.close());

@@ -69,8 +69,8 @@ export class Conversation {
   }
 
   deliver(entry: OutboxEntry): void {
-    const { queueId, operationId, text, images, state } = entry;
-    const row = { id: operationId, kind: 'user', status: 'done', operationId, text } as const;
+    const { queueId, operationId, text, images, state, by } = entry;
+    const row = { id: operationId, kind: 'user', status: 'done', operationId, text, by } as const;
     this.timelines.of().put(images.length > 0 ? { ...row, images } : row);
     if (state !== 'delivered') this.outbox.mark(queueId, 'delivered');
   }

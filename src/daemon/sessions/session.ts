@@ -5,6 +5,7 @@ import type { Message, Receipt } from '../../protocol/messages.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { withAnswer } from '../approvals/answered-row.ts';
+import { authorOf, type Device } from '../devices/devices.ts';
 import { storeImage } from '../outbox/images.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import { once } from '../store/operations.ts';
@@ -51,7 +52,10 @@ export class OpenSession {
     };
   }
 
-  send({ operationId, text, images = [], queue = false }: Omit<Message, 'sessionId'>): Receipt {
+  send(
+    { operationId, text, images = [], queue = false }: Omit<Message, 'sessionId'>,
+    by?: string,
+  ): Receipt {
     const { sessionId, stores, record } = this.conversation;
     return this.changeOutbox((outbox) =>
       once(stores.appdata, { operationId, content: [sessionId, text, images] }, () => {
@@ -61,7 +65,7 @@ export class OpenSession {
           updatedAt: Date.now(),
           archived: false,
         });
-        return outbox.add({ operationId, text, images: stored, queue });
+        return outbox.add({ operationId, text, images: stored, queue, by });
       }),
     );
   }
@@ -79,7 +83,10 @@ export class OpenSession {
     return result;
   }
 
-  answerQuestion({ rowId, operationId, answers }: Params<'question.answer'>, by: string): Receipt {
+  answerQuestion(
+    { rowId, operationId, answers }: Params<'question.answer'>,
+    device: Device,
+  ): Receipt {
     const timeline = this.conversation.timelines.of();
     const row = timeline.head(rowId);
     if (row?.kind !== 'question' || row.blocking) {
@@ -91,8 +98,8 @@ export class OpenSession {
     const lines = row.questions.map(
       ({ text }, i) => `> ${text}\n\n${answers[i]?.join(', ') ?? ''}`,
     );
-    const receipt = this.send({ operationId, text: lines.join('\n\n') });
-    timeline.amend(rowId, (held) => withAnswer(held, { choice: 'once', answers, by }));
+    const receipt = this.send({ operationId, text: lines.join('\n\n') }, authorOf(device));
+    timeline.amend(rowId, (held) => withAnswer(held, { choice: 'once', answers, by: device.name }));
     return receipt;
   }
 

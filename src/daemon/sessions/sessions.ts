@@ -11,7 +11,7 @@ import { purge } from '../timeline/purge.ts';
 import { realFolder } from '../workspace/paths.ts';
 import { trustIn } from '../workspace/projects.ts';
 import { Conversation, noSuchSession, type Stores } from './conversation.ts';
-import type { RunnerContext } from './runner.ts';
+import type { Runner, RunnerContext } from './runner.ts';
 import { atRest, OpenSession } from './session.ts';
 import { Spare } from './spare.ts';
 
@@ -19,6 +19,8 @@ type NewSession = Omit<Params<'session.create'>, 'operationId'>;
 
 export interface Changed {
   sessionId: string;
+  /** Of Reins's own run. */
+  activity?: Runner['activity'];
   summary(): Session;
 }
 
@@ -208,7 +210,7 @@ export class Sessions {
     const working = this.#working.size;
     if (session.runner.activity) this.#working.add(sessionId);
     else this.#working.delete(sessionId);
-    this.#tell({ sessionId, summary: () => session.summary() });
+    this.#tell({ sessionId, activity: session.runner.activity, summary: () => session.summary() });
     // Not at once: it starts a program, and a message may be on its way to the engine.
     if (this.#working.size !== working) setTimeout(() => this.#stayAwakeIfWorking(), 500);
   }

@@ -49,6 +49,7 @@ export const appdataSchema: Schema = {
        held INTEGER NOT NULL DEFAULT 0,
        reason TEXT,
        resends TEXT,
+      author TEXT,
        images TEXT NOT NULL,
        text TEXT NOT NULL
      ) STRICT;
@@ -72,7 +73,17 @@ export const appdataSchema: Schema = {
      CREATE TABLE devices (
        deviceId TEXT PRIMARY KEY,
        name TEXT NOT NULL,
-       secretDigest TEXT NOT NULL UNIQUE
+       role TEXT NOT NULL,
+      -- The digest of a browser's secret, or a remote device's Noise key.
+      credential TEXT UNIQUE,
+      relayId TEXT UNIQUE,
+      -- Until its link is used, a remote device has only this.
+      linkSecret TEXT,
+      sessionId TEXT REFERENCES sessions ON DELETE CASCADE,
+      expires INTEGER,
+      terminal INTEGER NOT NULL DEFAULT 0,
+      lastSeen INTEGER,
+      push TEXT
      ) STRICT;
      CREATE TABLE rules (
        ruleId TEXT PRIMARY KEY,

@@ -3,7 +3,7 @@ import { useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import type { Answer, Approval } from '../../protocol/approvals.ts';
 import { Revealed } from '../controls/revealed.tsx';
 import { isTyping, MOD } from '../keys.ts';
-import { connection } from '../state/daemon.ts';
+import { connection, useMay } from '../state/daemon.ts';
 import { isTouch } from '../state/media.ts';
 import { showError } from '../state/toast.ts';
 import { Choices } from './choices.tsx';
@@ -13,6 +13,8 @@ import { headline, RequestBody } from './request.tsx';
 /** It never takes the focus, and its number keys work only while it has it: typing answers nothing. */
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const { approvalId, digest, reason, askedBy, outside } = approval;
+  const mayAnswer = useMay(approval.kind === 'plan' ? 'own' : 'approve');
+  const isOwner = useMay('own');
   const card = useRef<HTMLElement>(null);
   const [answering, setAnswering] = useState(false);
 
@@ -51,7 +53,10 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
       onKeyDown={pressNumbered}
       className="group card border-warn/45"
     >
-      <fieldset disabled={answering} className="flex min-w-0 flex-col gap-2 px-3.5 pt-3">
+      <fieldset
+        disabled={answering || !mayAnswer}
+        className="flex min-w-0 flex-col gap-2 px-3.5 pt-3"
+      >
         <div className="flex items-baseline gap-2">
           <h2 className="font-semibold">
             <span role="alert">{headline(approval)}</span>
@@ -78,7 +83,10 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
             onSkip={() => answer({ choice: 'no' })}
           />
         ) : (
-          <Choices approval={approval} onAnswer={answer} />
+          <Choices
+            approval={isOwner ? approval : { ...approval, rule: undefined }}
+            onAnswer={answer}
+          />
         )}
       </fieldset>
     </section>

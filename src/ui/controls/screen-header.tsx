@@ -1,6 +1,7 @@
 import { ChevronLeft, PanelLeft, WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MOD } from '../keys.ts';
+import { boundKey, LOCAL } from '../state/computers.ts';
 import { connection } from '../state/daemon.ts';
 import { isPhone } from '../state/media.ts';
 import { sidebarShown } from '../state/preferences.ts';
@@ -33,13 +34,18 @@ export function ScreenHeader({ children }: { children?: ReactNode }): ReactNode 
 
 /** Lies over what follows it, so that a flickering link moves nothing. */
 export function OfflineNote(): ReactNode {
-  const offline = useStore(connection.status, ({ state }) => state === 'offline');
+  const offline = useStore(connection.status, (status) => {
+    if (status.state !== 'offline') return undefined;
+    if (boundKey === LOCAL)
+      return 'Reconnecting to your computer. If Reins has quit, start it again.';
+    return status.reason ?? 'Reconnecting to your computer.';
+  });
   return (
     <div role="status" className="relative z-10">
       {offline && (
         <p className="absolute inset-x-0 flex items-center justify-center gap-2 bg-warn-soft px-4 py-1.5 text-sm text-warn">
           <WifiOff />
-          Reconnecting to your computer. If Reins has quit, start it again.
+          {offline}
         </p>
       )}
     </div>

@@ -5,7 +5,7 @@ import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { Approvals } from '../approvals/approvals.tsx';
 import { Composer, type Outgoing } from '../composer/composer.tsx';
 import { SettingsControls } from '../composer/settings-controls.tsx';
-import { act, send } from '../state/daemon.ts';
+import { act, send, useMay } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { stopsAsked, stopSession } from '../state/stopping.ts';
 import { useStore } from '../state/use-store.ts';
@@ -22,6 +22,7 @@ interface Props {
 /** The composer and all that sits above it. It takes a message before anything has loaded. */
 export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
   const engine = useEngine(session?.engine);
+  const [mayPrompt, isOwner] = [useMay('prompt'), useMay('own')];
   const stopAsked = useStore(stopsAsked, (ids) => ids.includes(sessionId));
   const running = session !== undefined && !isAtRest(session);
   const run = {
@@ -44,31 +45,38 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
 
   return (
     <div className="column flex max-h-[max(70%,min(24rem,100%-3rem))] shrink-0 flex-col gap-2 pb-2 max-md:px-2 md:pb-4">
-      <div className="flex scroller flex-col gap-2 empty:hidden">
+      <fieldset disabled={!mayPrompt} className="flex scroller min-w-0 flex-col gap-2 empty:hidden">
         {detail && <Approvals approvals={detail.approvals} />}
         {session?.problem && <ProblemBanner session={session} problem={session.problem} />}
         {detail && !session?.problem && <Unavailable detail={detail} />}
-        {detail && <NotLoaded detail={detail} />}
+        {detail && isOwner && <NotLoaded detail={detail} />}
         {detail && <Tasks detail={detail} />}
         <Queue sessionId={sessionId} outbox={detail?.outbox ?? []} />
         {detail && <LevelNote detail={detail} />}
-      </div>
-      <Composer
-        draftKey={sessionId}
-        engine={engine}
-        prepare={running ? undefined : { params: { sessionId }, dependsOn }}
-        run={running ? run : undefined}
-        earlier={earlier}
-        onSend={onSend}
-      >
-        {engine && session && (
-          <SettingsControls
-            engine={engine}
-            settings={session}
-            onChange={(change) => act('session.configure', { sessionId, ...change })}
-          />
-        )}
-      </Composer>
+      </fieldset>
+      {!mayPrompt && (
+        <p className="py-2 text-center text-sm text-muted">
+          This session was shared with you to read.
+        </p>
+      )}
+      {mayPrompt && (
+        <Composer
+          draftKey={sessionId}
+          engine={engine}
+          prepare={running || !isOwner ? undefined : { params: { sessionId }, dependsOn }}
+          run={running ? run : undefined}
+          earlier={earlier}
+          onSend={onSend}
+        >
+          {engine && session && isOwner && (
+            <SettingsControls
+              engine={engine}
+              settings={session}
+              onChange={(change) => act('session.configure', { sessionId, ...change })}
+            />
+          )}
+        </Composer>
+      )}
     </div>
   );
 }

@@ -80,6 +80,7 @@ function QueuedMessage({
   return (
     <>
       <span className="flex-1 truncate">
+        {entry.by && <span className="text-muted">{entry.by}: </span>}
         {firstLine(text)}{' '}
         {images.length > 0 && <span className="text-muted">{counted(images.length, 'image')}</span>}
       </span>

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Session } from '../../protocol/sessions.ts';
-import { CopyButton } from '../controls/copy-button.tsx';
+import { Copyable } from '../controls/copyable.tsx';
 import { Dialog } from '../controls/dialog.tsx';
 import { act } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
@@ -44,12 +44,7 @@ export function HandBack({ session: { sessionId }, onClose }: Props): ReactNode 
       <p className="text-sm text-muted">
         {error ?? 'Run this on your computer. What you do there shows here too.'}
       </p>
-      {result && (
-        <div className="flex items-center gap-2 rounded-lg bg-soft py-1 pr-1 pl-3">
-          <code className="verbatim flex-1">{result.resumeCommand}</code>
-          <CopyButton label="Copy command" text={() => result.resumeCommand} />
-        </div>
-      )}
+      {result && <Copyable label="command" text={result.resumeCommand} />}
     </Dialog>
   );
 }

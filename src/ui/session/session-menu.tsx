@@ -1,22 +1,33 @@
-import { Archive, Download, Mail, Pencil, Pin, SquareTerminal, Trash2 } from 'lucide-react';
+import {
+  Archive,
+  Download,
+  Mail,
+  Pencil,
+  Pin,
+  SquareTerminal,
+  Trash2,
+  UserPlus,
+} from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { Menu } from '../controls/menu.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
-import { act, connection } from '../state/daemon.ts';
+import { act, connection, useMay } from '../state/daemon.ts';
 import { navigate } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
 
 const dialogs = {
   rename: onDemand(async () => (await import('./session-dialogs.tsx')).Rename),
   handBack: onDemand(async () => (await import('./session-dialogs.tsx')).HandBack),
+  share: onDemand(async () => (await import('../remote/share-dialog.tsx')).Share),
   delete: onDemand(async () => (await import('./session-dialogs.tsx')).Delete),
 };
 
 export function SessionMenu({ session }: { session: Session }): ReactNode {
   const { sessionId, pinned, archived } = session;
   const [open, setOpen] = useState<keyof typeof dialogs>();
+  const mayShare = useMay('host');
   const OpenDialog = open && dialogs[open];
   const organize = (change: Omit<Params<'session.organize'>, 'sessionId'>): void =>
     act('session.organize', { sessionId, ...change });
@@ -34,6 +45,7 @@ export function SessionMenu({ session }: { session: Session }): ReactNode {
         items={[
           { icon: Pencil, label: 'Rename', pick: () => setOpen('rename') },
           { icon: Pin, label: pinned ? 'Unpin' : 'Pin', pick: () => organize({ pinned: !pinned }) },
+          ...(mayShare ? [{ icon: UserPlus, label: 'Share', pick: () => setOpen('share') }] : []),
           { icon: Mail, label: 'Mark as unread', pick: markUnread },
           {
             icon: SquareTerminal,

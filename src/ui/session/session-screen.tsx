@@ -1,5 +1,7 @@
 import { Search } from 'lucide-react';
 import { IconButton } from '../controls/icon-button.tsx';
+import { boundKey, LOCAL } from '../state/computers.ts';
+import { useSeen } from '../state/notifications.ts';
 import { dialog } from '../state/dialog.ts';
 import { SessionMenu } from './session-menu.tsx';
 import { useEffect, useMemo, type ReactNode } from 'react';
@@ -8,7 +10,7 @@ import { Link } from '../controls/link.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { ScreenHeader } from '../controls/screen-header.tsx';
 import { baseName } from '../paths.ts';
-import { connection, sessions } from '../state/daemon.ts';
+import { connection, sessions, useMay } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { isPhone, isVisible } from '../state/media.ts';
 import type { Panel } from '../state/route.ts';
@@ -34,7 +36,11 @@ export function SessionScreen({
   const session = detail?.session ?? listed;
   const engine = useEngine(session?.engine);
   const covered = useStore(isPhone) && panel !== undefined;
-  const seen = useStore(isVisible) && session?.unread;
+  const isOwner = useMay('own');
+  const isOnline = useStore(connection.status, ({ state }) => state === 'online');
+  const catchingUp = !useStore(view.upToDate) && isOnline && boundKey !== LOCAL;
+  useSeen(isOwner ? detail : undefined);
+  const seen = useStore(isVisible) && isOnline && isOwner && session?.unread;
   useEffect(() => {
     if (seen) connection.tell('session.organize', { sessionId, unread: false });
   }, [seen, sessionId]);
@@ -51,16 +57,25 @@ export function SessionScreen({
               <h1 className="truncate text-sm font-semibold">{session?.title || 'Session'}</h1>
               {session && (
                 <p title={cwd} className="shrink-0 truncate text-xs text-muted md:max-w-1/2">
-                  {baseName(cwd)} · {engine?.label}
+                  {[
+                    baseName(cwd),
+                    engine?.label,
+                    catchingUp && 'Catching up…',
+                    detail?.present && `Here: ${detail.present.join(', ')}`,
+                  ]
+                    .filter(Boolean)
+                    .join(' · ')}
                 </p>
               )}
             </div>
-            <IconButton
-              icon={Search}
-              label="Search this session"
-              onClick={() => dialog.set('find')}
-            />
-            {session && <SessionMenu session={session} />}
+            {isOwner && (
+              <IconButton
+                icon={Search}
+                label="Search this session"
+                onClick={() => dialog.set('find')}
+              />
+            )}
+            {session && isOwner && <SessionMenu session={session} />}
           </ScreenHeader>
           {error ? (
             <Empty title="This session cannot be shown">

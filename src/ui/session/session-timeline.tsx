@@ -4,7 +4,7 @@ import { isAtRest } from '../../client/session-list.ts';
 import type { SessionView } from '../../client/session-view.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { Session, SessionStatus } from '../../protocol/sessions.ts';
-import { send, unsent } from '../state/daemon.ts';
+import { send, unsent, useMay } from '../state/daemon.ts';
 import { Place } from '../state/session-views.ts';
 import { useStore } from '../state/use-store.ts';
 import { Timeline } from '../timeline/timeline.tsx';
@@ -35,7 +35,8 @@ export function SessionTimeline({ view, session, outbox }: Props): ReactNode {
 
   const last = rows?.at(-1);
   const cutShort = last?.kind === 'notice' && ['interrupted', 'stopped'].includes(last.topic);
-  const canContinue = cutShort && pending.length === 0 && session && isAtRest(session);
+  const canContinue =
+    useMay('prompt') && cutShort && pending.length === 0 && session && isAtRest(session);
   return (
     <Timeline
       label="Conversation"

@@ -1,8 +1,9 @@
 import { memo, type ReactNode } from 'react';
-import { Store } from '../../client/store.ts';
+import { now } from '../state/clock.ts';
 import type { Session, SessionStatus } from '../../protocol/sessions.ts';
 import { Link } from '../controls/link.tsx';
 import { baseName } from '../paths.ts';
+import { hrefOn } from '../state/computers.ts';
 import { useEngine } from '../state/engines.ts';
 import { sessionHref } from '../state/route.ts';
 import { useStore } from '../state/use-store.ts';
@@ -17,14 +18,14 @@ const dots: Record<SessionStatus | 'unread', { label: string; look: string }> = 
   failed: { label: 'Failed', look: 'bg-bad' },
 };
 
-const now = new Store(Date.now());
-setInterval(() => now.set(Date.now()), 60_000);
-
 export const SessionLink = memo(function SessionLink({
   session,
+  on,
   open,
 }: {
   session: Session;
+  /** The key of its computer. */
+  on: string;
   open: boolean;
 }): ReactNode {
   const { sessionId, status, cwd } = session;
@@ -35,7 +36,7 @@ export const SessionLink = memo(function SessionLink({
   const dot = dots[isUnread && status === 'idle' ? 'unread' : status];
   return (
     <Link
-      href={sessionHref(sessionId)}
+      href={hrefOn(on, sessionHref(sessionId))}
       aria-current={open ? 'page' : undefined}
       title={`${title} · ${baseName(cwd)}`}
       className="line py-1.5"

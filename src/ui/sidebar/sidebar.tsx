@@ -6,7 +6,9 @@ import { IconButton } from '../controls/icon-button.tsx';
 import { Link } from '../controls/link.tsx';
 import { OfflineNote } from '../controls/screen-header.tsx';
 import { baseName } from '../paths.ts';
-import { sessions } from '../state/daemon.ts';
+import { boundKey, computerKeys, computerOf, hrefOn, LOCAL } from '../state/computers.ts';
+import { ComputerStatus } from './computer-status.tsx';
+import { daemons, everySession, useMay, type Daemon } from '../state/daemon.ts';
 import { dialog } from '../state/dialog.ts';
 import { isPhone } from '../state/media.ts';
 import { newSessionHref, route } from '../state/route.ts';
@@ -18,6 +20,7 @@ import { SessionLink } from './session-link.tsx';
 
 export function Sidebar(): ReactNode {
   const phone = useStore(isPhone);
+  const isOwner = useMay('own');
   return (
     <nav
       aria-label="Sessions"
@@ -26,21 +29,27 @@ export function Sidebar(): ReactNode {
       <div className="bar gap-2 pl-4">
         <img src="/icon.svg" alt="" className="size-5" />
         <span className="flex-1 font-semibold">Reins</span>
-        <Link href="/new" className={`button ${phone ? 'accent' : ''}`}>
-          <SquarePen /> New session
-        </Link>
+        {isOwner && (
+          <Link href="/new" className={`button ${phone ? 'accent' : ''}`}>
+            <SquarePen /> New session{' '}
+          </Link>
+        )}
       </div>
-      {phone && <OfflineNote />}
-      <button
-        type="button"
-        className="line mx-2 w-auto text-muted"
-        onClick={() => dialog.set('palette')}
-      >
-        <Search /> <span className="flex-1">Search</span>
-        {!phone && <kbd>{MOD} K</kbd>}
-      </button>
+      {phone && boundKey === LOCAL && <OfflineNote />}
+      {isOwner && (
+        <button
+          type="button"
+          className="line mx-2 w-auto text-muted"
+          onClick={() => dialog.set('palette')}
+        >
+          <Search /> <span className="flex-1">Search</span>
+          {!phone && <kbd>{MOD} K</kbd>}
+        </button>
+      )}
       <SessionList />
       <IndexingNote />
+      {computerKeys.some((key) => key !== LOCAL) &&
+        daemons.map((daemon) => <ComputerStatus key={daemon.key} daemon={daemon} />)}
       <div className="bar justify-between">
         <button type="button" className="button quiet" onClick={() => dialog.set('settings')}>
           <Settings /> Settings
@@ -54,7 +63,7 @@ export function Sidebar(): ReactNode {
 }
 
 function SessionList(): ReactNode {
-  const all = useStore(sessions);
+  const all = useStore(everySession);
   const openId = useStore(route, (here) =>
     here.screen === 'session' ? here.sessionId : undefined,
   );
@@ -76,9 +85,16 @@ function SessionList(): ReactNode {
           </h2>
         );
       case 'project':
-        return <ProjectHeading key={entry.key} cwd={entry.cwd} />;
+        return <ProjectHeading key={entry.key} cwd={entry.cwd} daemon={entry.daemon} />;
       case 'session':
-        return <SessionLink key={entry.key} session={entry.session} open={entry.key === openId} />;
+        return (
+          <SessionLink
+            key={entry.key}
+            session={entry.session}
+            on={entry.daemon.key}
+            open={entry.key === `${boundKey} ${openId}`}
+          />
+        );
       case 'more':
         return (
           <button
@@ -102,21 +118,24 @@ function SessionList(): ReactNode {
   );
 }
 
-function ProjectHeading({ cwd }: { cwd: string }): ReactNode {
+function ProjectHeading({ cwd, daemon }: { cwd: string; daemon: Daemon }): ReactNode {
   const label = `New session in ${baseName(cwd)}`;
   return (
-    <div className="group flex items-center pt-2 pl-2">
+    <div className="group flex min-h-9 items-center pt-2 pl-2">
       <h2 title={cwd} className="flex-1 truncate text-xs font-medium text-muted">
         {baseName(cwd)}
+        {daemons.length > 1 && ` · ${daemon.name}`}
       </h2>
-      <Link
-        href={newSessionHref(cwd)}
-        aria-label={label}
-        title={label}
-        className="button quiet icon group-hover:opacity-100 focus-visible:opacity-100 pointer-fine:opacity-0"
-      >
-        <Plus />
-      </Link>
+      {!computerOf(daemon.key)?.sessionId && (
+        <Link
+          href={hrefOn(daemon.key, newSessionHref(cwd))}
+          aria-label={label}
+          title={label}
+          className="button quiet icon group-hover:opacity-100 focus-visible:opacity-100 pointer-fine:opacity-0"
+        >
+          <Plus />
+        </Link>
+      )}
     </div>
   );
 }

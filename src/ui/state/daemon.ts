@@ -1,28 +1,100 @@
-import { Connection } from '../../client/connection.ts';
-import { watchSessions } from '../../client/session-list.ts';
+import { Connection, type Dial } from '../../client/connection.ts';
+import type { Computer } from '../../client/remote.ts';
+import { SessionList } from '../../client/session-list.ts';
+import { Store } from '../../client/store.ts';
 import { Unsent } from '../../client/unsent.ts';
+import type { Permission } from '../../protocol/devices.ts';
 import type { Message } from '../../protocol/messages.ts';
 import type { Method, Params } from '../../protocol/methods.ts';
+import type { Session } from '../../protocol/sessions.ts';
+import { boundKey, computerKeys, computerOf, LOCAL, paired, rememberedLists } from './computers.ts';
 import { unsentStorage } from './device-storage.ts';
-import { dial, readLink, watchLinks } from './sign-in.ts';
+import { isVisible } from './media.ts';
+import { dialLocal, watchLinks } from './sign-in.ts';
+import { throttled } from './throttled.ts';
 import { showError } from './toast.ts';
+import { useStore } from './use-store.ts';
 
-readLink();
+const REMEMBERED_SESSIONS = 100;
 
-export const connection = new Connection(dial);
-export const sessions = watchSessions(connection);
-export const unsent = new Unsent(connection, unsentStorage);
+/** All that this page holds open to one computer. */
+export class Daemon {
+  readonly key: string;
+  readonly name: string;
+  readonly connection: Connection;
+  readonly sessions: SessionList;
+  readonly unsent: Unsent;
+  readonly restored: Promise<void>;
 
-const restored = unsent.restore().catch(showError);
+  constructor(key: string) {
+    const remote = computerOf(key);
+    this.key = key;
+    this.name = remote?.computerName ?? 'This computer';
+    this.connection = new Connection(remote ? dialRemote(remote) : dialLocal);
+    this.sessions = new SessionList(this.connection, rememberedLists.get()[key]);
+    this.unsent = new Unsent(this.connection, unsentStorage(key));
+    this.restored = this.unsent.restore().catch(showError);
+    isVisible.subscribe(() => isVisible.get() && this.connection.wake());
+    addEventListener('online', () => this.connection.wake());
+    if (remote) this.connection.onOnline(() => void this.#refreshGrant().catch(() => undefined));
+    if (paired.get().length > 0) this.sessions.subscribe(throttled(() => this.#remember()));
+  }
+
+  async #refreshGrant(): Promise<void> {
+    const self = await this.connection.call('device.self', {});
+    paired.set(paired.get().map((one) => (one.deviceId === this.key ? { ...one, ...self } : one)));
+  }
+
+  #remember(): void {
+    if (this.key !== LOCAL && !computerOf(this.key)) return;
+    rememberedLists.set({
+      ...rememberedLists.get(),
+      [this.key]: this.sessions.get()?.slice(0, REMEMBERED_SESSIONS),
+    });
+  }
+}
+
+/** The channel's code loads only where there is a relay to dial. */
+function dialRemote(computer: Computer): Dial {
+  let dial: Dial | undefined;
+  return async (on) =>
+    (dial ??= (await import('../../client/remote.ts')).dialComputer(computer))(on);
+}
+
+const bound = new Daemon(boundKey);
+export const daemons = computerKeys.map((key) => (key === boundKey ? bound : new Daemon(key)));
+export const { connection, sessions, unsent } = bound;
+
+export interface Listed {
+  session: Session;
+  daemon: Daemon;
+}
+
+/** The sessions of all computers, newest first. */
+export const everySession = new Store(merged());
+for (const daemon of daemons) daemon.sessions.subscribe(() => everySession.set(merged()));
+
+function merged(): Listed[] | undefined {
+  if (daemons.every((daemon) => !daemon.sessions.get())) return undefined;
+  const all = daemons.flatMap((daemon) =>
+    (daemon.sessions.get() ?? []).map((session) => ({ session, daemon })),
+  );
+  return all.toSorted((a, b) => b.session.updatedAt - a.session.updatedAt);
+}
 
 watchLinks(() => {
   // A closed connection never dials again.
   if (connection.status.get().state === 'closed') location.reload();
 });
 
+/** For leaving out what would only be refused. The daemon is what enforces it. */
+export function useMay(permission: Permission): boolean {
+  return useStore(paired, () => computerOf(boundKey)?.grant.includes(permission) ?? true);
+}
+
 /** A failure shows on the pending message itself. */
 export function send(message: Omit<Message, 'operationId'>): void {
-  void restored.then(() => unsent.send({ ...message, operationId: crypto.randomUUID() }));
+  void bound.restored.then(() => unsent.send({ ...message, operationId: crypto.randomUUID() }));
 }
 
 /** For an action whose effect arrives as an event. A failure is shown to the person. */

@@ -1,7 +1,8 @@
+import type { TimelineWindow } from '../../client/timeline-window.ts';
 import type { UnsentMessage, UnsentStorage } from '../../client/unsent.ts';
 import type { Image } from '../../protocol/messages.ts';
 
-const tables = ['unsent', 'draft-images'] as const;
+const tables = ['unsent', 'draft-images', 'windows'] as const;
 
 let database: Promise<IDBDatabase> | undefined;
 
@@ -30,12 +31,33 @@ async function transact<T>(
   });
 }
 
-export const unsentStorage: UnsentStorage = {
-  load: () => transact<UnsentMessage[]>('unsent', 'readonly', (store) => store.getAll()),
-  put: (unsent) =>
-    transact('unsent', 'readwrite', (store) => store.put(unsent, unsent.message.operationId)),
-  remove: (operationId) => transact('unsent', 'readwrite', (store) => store.delete(operationId)),
+const allOf = (computer: string): IDBKeyRange => IDBKeyRange.bound([computer], [computer, []]);
+
+export function unsentStorage(computer: string): UnsentStorage {
+  return {
+    load: () =>
+      transact<UnsentMessage[]>('unsent', 'readonly', (store) => store.getAll(allOf(computer))),
+    put: (unsent) =>
+      transact('unsent', 'readwrite', (store) =>
+        store.put(unsent, [computer, unsent.message.operationId]),
+      ),
+    remove: (operationId) =>
+      transact('unsent', 'readwrite', (store) => store.delete([computer, operationId])),
+  };
+}
+
+/** The newest rows of the sessions last opened, by session. */
+export const recentWindows = {
+  load: (computer: string): Promise<Map<string, TimelineWindow> | undefined> =>
+    transact('windows', 'readonly', (store) => store.get([computer])),
+  save: (computer: string, windows: Map<string, TimelineWindow>): Promise<void> =>
+    transact('windows', 'readwrite', (store) => store.put(windows, [computer])),
 };
+
+export async function forgetStored(computer: string): Promise<void> {
+  for (const table of ['unsent', 'windows'] as const)
+    await transact(table, 'readwrite', (store) => store.delete(allOf(computer)));
+}
 
 export const draftImages = {
   load: (key: string): Promise<Image[] | undefined> =>

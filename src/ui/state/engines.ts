@@ -4,7 +4,7 @@ import type { EngineInfo, EngineStatus } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Result } from '../../protocol/methods.ts';
 import { connection } from './daemon.ts';
-import { showError } from './toast.ts';
+
 import { useStore } from './use-store.ts';
 
 export const engines = new Store<Result<'engine.list'> | undefined>(undefined);
@@ -13,10 +13,14 @@ const asked = new Set<string>();
 
 /** The preferred engine changes with every new session, so that is a time to load them too. */
 export function loadEngines(): void {
-  connection.call('engine.list', {}).then((list) => engines.set(list), showError);
+  // Only a closed connection fails it, and the screen then says why.
+  connection.call('engine.list', {}).then(
+    (list) => engines.set(list),
+    () => undefined,
+  );
 }
 
-connection.onOnline(loadEngines);
+loadEngines();
 
 export function useEngine(engine: string | undefined): EngineInfo | undefined {
   return useStore(engines, (list) => list?.engines.find((info) => info.engine === engine));

@@ -2,6 +2,7 @@ import { createContext, useEffect, useMemo } from 'react';
 import { SessionView } from '../../client/session-view.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
 import { connection } from './daemon.ts';
+import { keepForOffline } from './offline-rows.ts';
 import { isVisible } from './media.ts';
 import { useStore } from './use-store.ts';
 
@@ -18,10 +19,16 @@ export const Place = createContext<{ timeline: TimelineRef; cwd: string }>({
 
 export function recentView(ref: TimelineRef): SessionView {
   const key = JSON.stringify([ref.sessionId, ref.subagent]);
-  const view = views.get(key) ?? new SessionView(connection, ref);
+  const view = views.get(key) ?? newView(ref);
   views.delete(key);
   views.set(key, view);
   for (const old of [...views.keys()].slice(0, -KEPT_VIEWS)) views.delete(old);
+  return view;
+}
+
+function newView(ref: TimelineRef): SessionView {
+  const view = new SessionView(connection, ref);
+  if (!ref.subagent) keepForOffline(ref.sessionId, view);
   return view;
 }
 

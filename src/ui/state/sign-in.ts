@@ -1,4 +1,5 @@
 import { dialSocket, type Dial } from '../../client/connection.ts';
+import { Store } from '../../client/store.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { navigate, newSessionHref } from './route.ts';
 
@@ -7,10 +8,20 @@ const SECRET_KEY = 'reins.secret';
 
 let ticket: string | null = null;
 
+/** A pairing link that the window was opened with. It fills the form in, and does nothing more. */
+export const offeredLink = new Store<string | undefined>(undefined);
+
+readLink();
+
+export function isSignedIn(): boolean {
+  return ticket !== null || localStorage.getItem(SECRET_KEY) !== null;
+}
+
 /** Takes the ticket and the folder that `reins` put in the address, and leaves neither there. */
-export function readLink(): void {
+function readLink(): void {
   const link = new URLSearchParams(location.hash.slice(1));
-  if (!link.has('ticket')) return;
+  if (link.has('pair')) offeredLink.set(location.href);
+  else if (!link.has('ticket')) return;
   ticket = link.get('ticket');
   const cwd = link.get('cwd');
   navigate(cwd ? newSessionHref(cwd) : location.pathname + location.search, { replace: true });
@@ -30,7 +41,7 @@ async function redeemTicket(): Promise<void> {
   localStorage.setItem(SECRET_KEY, secret);
 }
 
-export const dial: Dial = async (on) => {
+export const dialLocal: Dial = async (on) => {
   const signedOut = new ReinsError('forbidden', 'This browser is not signed in. Run `reins`.');
   await redeemTicket();
   const secret = localStorage.getItem(SECRET_KEY);
@@ -49,6 +60,6 @@ export function watchLinks(onSignedIn: () => void): void {
   addEventListener('hashchange', () => {
     readLink();
     // If the daemon is away, the ticket stays for the next dial.
-    redeemTicket().then(onSignedIn, () => undefined);
+    if (ticket) redeemTicket().then(onSignedIn, () => undefined);
   });
 }

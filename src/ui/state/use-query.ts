@@ -29,5 +29,8 @@ export function useQuery<M extends Method>(
     };
   }, [method, question, attempt]);
 
-  return { ...(answer?.question === question && answer), refresh: () => setAttempt(attempt + 1) };
+  return {
+    ...(answer?.question === question && answer),
+    refresh: () => setAttempt((last) => last + 1),
+  };
 }

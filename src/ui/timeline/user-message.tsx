@@ -3,7 +3,7 @@ import type { PendingMessage } from '../../client/pending-messages.ts';
 import type { Image, OutboxEntry } from '../../protocol/messages.ts';
 import type { ImageRef, RowOf } from '../../protocol/rows.ts';
 import { Thumbnail } from '../controls/thumbnail.tsx';
-import { act, unsent } from '../state/daemon.ts';
+import { act, unsent, useMay } from '../state/daemon.ts';
 
 import { showError } from '../state/toast.ts';
 import { StoredImage } from './stored-image.tsx';
@@ -19,6 +19,9 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
       : message.place === 'device'
         ? message.unsent.message
         : message.entry;
+  const isOwner = useMay('own');
+  const author =
+    'sessionId' in content ? undefined : (content.by ?? (isOwner ? undefined : 'Owner'));
   const images: (Image | ImageRef)[] = content.images ?? [];
   return (
     <div className="flex flex-col items-end pt-3">
@@ -42,7 +45,7 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
       </div>
       {/* The line stays when the message is delivered, so that nothing moves. */}
       <div className="min-h-5 px-1 pt-0.5 text-right text-xs text-muted">
-        {'place' in message && <Whereabouts message={message} />}
+        {'place' in message ? <Whereabouts message={message} /> : author}
       </div>
     </div>
   );

@@ -1,0 +1,53 @@
+/** The computers that this command line has joined, and its way to them. */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Dial } from '../client/connection.ts';
+import type { Computer } from '../client/remote.ts';
+import { reinsHome } from '../daemon/home.ts';
+import { makePrivateFolder, writePrivateFile } from '../platform/private-files.ts';
+import { messageOf, ReinsError } from '../protocol/errors.ts';
+
+const PATIENCE_MS = 30_000;
+
+const fileOf = (name: string): string =>
+  join(reinsHome(), 'computers', `${Buffer.from(name).toString('hex')}.json`);
+
+export function saveComputer(name: string, computer: Computer): void {
+  makePrivateFolder(join(reinsHome(), 'computers'));
+  writePrivateFile(fileOf(name), JSON.stringify(computer));
+}
+
+/** Unlike the app, a command gives up: at once on a computer that is offline, or after a while. */
+export function dialJoined(name: string): Dial {
+  let failingSince: number | undefined;
+  let hasConnected = false;
+  return async (on) => {
+    if (!existsSync(fileOf(name)))
+      throw new ReinsError(
+        'not-found',
+        `Nothing was joined as "${name}". Use \`reins join LINK --name NAME\`.`,
+      );
+    const { absences, dialComputer } = await import('../client/remote.ts');
+    const computer = JSON.parse(readFileSync(fileOf(name), 'utf8')) as Computer;
+    const offline = Promise.withResolvers<never>();
+    const waiting = (reason: string): void => {
+      if (reason === absences.offline) offline.reject(new ReinsError('offline', reason));
+    };
+    try {
+      const link = await Promise.race([
+        dialComputer(computer)({ ...on, waiting }),
+        offline.promise,
+      ]);
+      [failingSince, hasConnected] = [undefined, true];
+      return link;
+    } catch (error) {
+      failingSince ??= Date.now();
+      if (messageOf(error) === absences.stranger)
+        throw new ReinsError('forbidden', absences.stranger);
+      const patience = hasConnected ? PATIENCE_MS : PATIENCE_MS / 3;
+      throw Date.now() - failingSince > patience
+        ? new ReinsError('offline', messageOf(error))
+        : error;
+    }
+  };
+}

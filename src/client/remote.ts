@@ -1,0 +1,165 @@
+/** A device's way to a computer through a relay. */
+import {
+  concat,
+  fromBase64,
+  NO_BYTES,
+  randomBytes,
+  toBase64,
+  utf8,
+  type Bytes,
+} from '../channel/bytes.ts';
+import { Channel } from '../channel/channel.ts';
+import { HEADER_BYTES, readHeader, writeHeader } from '../channel/envelope.ts';
+import { identityOf, type Identity } from '../channel/keys.ts';
+import { readPairingLink, type Route } from '../channel/links.ts';
+import { initiate } from '../channel/noise.ts';
+import { dialRelay, type RelaySocket } from '../channel/relay-socket.ts';
+import type { Self } from '../protocol/devices.ts';
+import { messageOf, ReinsError } from '../protocol/errors.ts';
+import { OFFLINE, Refusal } from '../protocol/relay.ts';
+import { Connection, type Dial, type Link } from './connection.ts';
+import { until } from './store.ts';
+
+const HANDSHAKE_MS = 10_000;
+const PAIRING_MS = 30_000;
+
+export const absences = {
+  offline: 'Your computer is offline.',
+  reconnecting: 'Your computer is reconnecting.',
+  stranger: 'Your computer no longer knows this device. Pair it again.',
+};
+
+export type Computer = Route & Self;
+
+/**
+ * While the computer is away, this waits at the relay. Nothing that a relay says is final, since
+ * nothing proves it: the link only ever fails in a way that is tried again.
+ */
+export function dialComputer(route: Route, invitation?: Identity): Dial {
+  let own: Promise<Identity> | undefined;
+  return async (on) => {
+    const identity = await (own ??= identityOf(route.secret));
+    const dialled = Promise.withResolvers<Link>();
+    let socket: RelaySocket;
+    let take: ((envelope: Bytes) => void) | undefined;
+    let channel: Channel | undefined;
+    let deadline: ReturnType<typeof setTimeout> | undefined;
+
+    function close(): void {
+      clearTimeout(deadline);
+      socket?.close();
+      channel?.close();
+    }
+
+    function fail(error: unknown): void {
+      const isStranger = error instanceof Refusal && error.reason.code === 'stranger';
+      // What came before the end still counts, such as a last reply.
+      void Promise.resolve(channel?.drained()).then(() => {
+        close();
+        dialled.reject(new Error(isStranger ? absences.stranger : messageOf(error)));
+        on.closed();
+      });
+    }
+
+    async function shakeHands(): Promise<void> {
+      const { peer } = socket.welcome;
+      const accepted = new Promise<Bytes>((resolve) => (take = resolve));
+      deadline = setTimeout(() => fail(new Error('Your computer does not answer.')), HANDSHAKE_MS);
+      const prologue = writeHeader(invitation ? 'pair' : 'hello', peer);
+      const party = {
+        pattern: invitation ? 'IKpsk2' : 'IK',
+        prologue,
+        own: identity.noise,
+      } as const;
+      const handshake = await initiate(
+        party,
+        fromBase64(route.key),
+        invitation ? utf8(`${invitation.id} ${identity.id}`) : NO_BYTES,
+      );
+      socket.send(concat(prologue, handshake.message));
+      const ciphers = await handshake
+        .finish((await accepted).subarray(HEADER_BYTES), invitation?.sharedKey)
+        .catch(() => Promise.reject(new Error('Whoever answered is not your computer.')));
+      clearTimeout(deadline);
+      const sealed = new Channel(ciphers, peer, {
+        transmit: (envelope) => socket.send(envelope),
+        frame: on.frame,
+        progress: on.progress,
+        failed: () => fail(new Error('The channel was disturbed.')),
+      });
+      let requests = 0;
+      [channel, take] = [sealed, (envelope) => sealed.receive(envelope)];
+      dialled.resolve({ send: (frame) => sealed.send(frame, 'request', ++requests), close });
+    }
+
+    dialRelay(
+      route.relay,
+      { identity: invitation ?? identity, as: { role: 'device', computer: route.computer } },
+      {
+        opened(opened) {
+          socket = opened;
+          if (on.signal.aborted) close();
+        },
+        message(message) {
+          if (message.type !== 'present' && message.type !== 'absent') return;
+          if (take) fail(new Error(absences.reconnecting));
+          else if (message.type === 'present') shakeHands().catch(fail);
+          else on.waiting(message.code === OFFLINE ? absences.offline : absences.reconnecting);
+        },
+        envelope(envelope) {
+          const kind = readHeader(envelope)?.kind;
+          if (kind === 'reject') fail(new Error(absences.stranger));
+          else if (kind === 'close') fail(new Error(absences.reconnecting));
+          else take?.(envelope);
+        },
+        closed: fail,
+      },
+    );
+    on.signal.addEventListener('abort', close);
+    return dialled.promise;
+  };
+}
+
+/** Spends a link, and gives what this device must keep. */
+export async function pair(link: string, name: string): Promise<Computer> {
+  const invited = readPairingLink(link);
+  const route = { ...invited, secret: toBase64(randomBytes()) };
+  const spent = new ReinsError(
+    'forbidden',
+    'This link has been used, or has expired. Make a new one.',
+  );
+  const invitation = await identityOf(invited.secret);
+  // Spending the link ends its connection, so only the device's own can tell how that went.
+  await ask(dialComputer(route, invitation), spent, (connection) =>
+    connection.call('device.introduce', { name }),
+  ).catch((error: unknown) => error === spent || Promise.reject(error));
+  const self = await ask(dialComputer(route), spent, (connection) =>
+    connection.call('device.self', {}),
+  );
+  return { ...route, ...self };
+}
+
+async function ask<Result>(
+  dial: Dial,
+  ifStranger: ReinsError,
+  call: (connection: Connection) => Promise<Result>,
+): Promise<Result> {
+  const connection = new Connection(dial);
+  const reason = (): string | undefined => {
+    const status = connection.status.get();
+    return status.state === 'offline' ? status.reason : undefined;
+  };
+  const giveUp = (): void =>
+    connection.close(new ReinsError('offline', reason() ?? absences.offline));
+  const deadline = setTimeout(giveUp, PAIRING_MS);
+  void until(connection.status, () => reason() === absences.offline).then(giveUp);
+  void until(connection.status, () => reason() === absences.stranger).then(() =>
+    connection.close(ifStranger),
+  );
+  try {
+    return await call(connection);
+  } finally {
+    clearTimeout(deadline);
+    connection.close();
+  }
+}

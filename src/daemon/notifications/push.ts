@@ -1,0 +1,45 @@
+import type { Notification, PushTarget } from '../../protocol/devices.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Devices } from '../devices/devices.ts';
+
+const KEPT_SECONDS = 6 * 3600;
+const TIMEOUT_MS = 15_000;
+
+/** Web Push, straight from the daemon. The push service sees that something was sent, and not what. */
+export function pushToAll(
+  devices: Devices,
+  notification: Notification & { computer: string },
+  relay: string,
+): void {
+  for (const { deviceId, name, push } of devices.all()) {
+    if (!push) continue;
+    send(JSON.parse(push) as PushTarget, notification, relay)
+      .then(({ ok, status }) => {
+        // The browser has ended this subscription.
+        if (status === 404 || status === 410) devices.setPush(deviceId, null);
+        else if (!ok) throw new Error(`its push service answered ${status}`);
+      })
+      .catch((error: unknown) => console.error(`${name} was not notified: ${messageOf(error)}`));
+  }
+}
+
+async function send(
+  { vapid, ...subscription }: PushTarget,
+  payload: object,
+  relay: string,
+): Promise<Response> {
+  const { generateRequestDetails } = await import('web-push');
+  const { headers, body } = generateRequestDetails(subscription, JSON.stringify(payload), {
+    // A push service wants a contact address, and takes only https or mail.
+    vapidDetails: { ...vapid, subject: relay.replace(/^http:/, 'https:') },
+    TTL: KEPT_SECONDS,
+    urgency: 'high',
+  });
+  return fetch(subscription.endpoint, {
+    method: 'POST',
+    headers,
+    body,
+    redirect: 'error',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+}

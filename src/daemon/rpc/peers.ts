@@ -1,0 +1,54 @@
+import { Store } from '../../client/store.ts';
+import type { Permission } from '../../protocol/devices.ts';
+import type { Event } from '../../protocol/frames.ts';
+import { authorOf, type Device } from '../devices/devices.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { Peer, type Transport } from './peer.ts';
+
+/** Everyone who is connected, on this computer or through the relay. */
+export class Peers {
+  /** Counts the times that a lease was taken or ended. */
+  readonly leaseChanges = new Store(0);
+  readonly #peers = new Set<Peer>();
+  readonly #sessions: Sessions;
+
+  constructor(sessions: Sessions) {
+    this.#sessions = sessions;
+    sessions.onChange((changed) => this.#peers.forEach((peer) => peer.tellChanged(changed)));
+    sessions.onDelete((sessionId) => this.#peers.forEach((peer) => peer.tellDeleted(sessionId)));
+  }
+
+  open(device: Device, transport: Transport): Peer {
+    const peer: Peer = new Peer(device, transport, {
+      sessions: this.#sessions,
+      present: (sessionId) => this.#present(sessionId),
+      leasesChanged: (sessionId) => {
+        this.leaseChanges.set(this.leaseChanges.get() + 1);
+        for (const other of this.#peers) other.tellDetail(sessionId);
+      },
+      closed: () => this.#peers.delete(peer),
+    });
+    this.#peers.add(peer);
+    return peer;
+  }
+
+  all(): Peer[] {
+    return [...this.#peers];
+  }
+
+  /** To those who watch the session list, and have this permission. */
+  tell(needs: Permission, event: Event): void {
+    for (const peer of this.#peers) {
+      if (peer.watchesList && peer.device.grant.includes(needs)) peer.send(event);
+    }
+  }
+
+  #present(sessionId: string): string[] | undefined {
+    const authors = this.all().flatMap((peer) =>
+      peer.openSessions().includes(sessionId) ? [authorOf(peer.device)] : [],
+    );
+    return authors.some(Boolean)
+      ? [...new Set(authors.map((name) => name ?? 'Owner'))].toSorted()
+      : undefined;
+  }
+}

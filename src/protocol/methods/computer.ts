@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { EngineInfo, EngineStatus } from '../engines.ts';
+import { Image } from '../messages.ts';
+import { Project } from '../sessions.ts';
+import { InSession, mutation, Nothing, Path, query } from './declare.ts';
+
+const OfEngine = z.strictObject({ engine: z.string() });
+
+export const computerMethods = {
+  'daemon.status': query({
+    does: 'Says that the daemon is there.',
+    needs: 'view',
+    sessionless: true,
+    params: Nothing,
+    result: z.object({ pid: z.number(), version: z.string(), port: z.number() }),
+  }),
+  'daemon.link': mutation({
+    does: 'Makes an address that signs one browser in.',
+    needs: 'host',
+    params: z.strictObject({ cwd: Path.optional() }),
+    result: z.object({ url: z.string() }),
+  }),
+  'daemon.quit': mutation({
+    does: 'Ends every run, then the daemon.',
+    needs: 'host',
+    params: Nothing,
+    result: z.object({ pid: z.number() }),
+  }),
+  'engine.list': query({
+    does: 'Describes the engines, and names the one that a new session starts with.',
+    needs: 'view',
+    sessionless: true,
+    params: Nothing,
+    result: z.object({ engines: z.array(EngineInfo), preferred: z.string() }),
+  }),
+  'engine.status': query({
+    does: 'Asks an engine whether it is signed in, and for its models.',
+    needs: 'own',
+    params: OfEngine,
+    result: EngineStatus,
+  }),
+  'engine.useKey': mutation({
+    does: 'Signs an engine in with an API key.',
+    needs: 'own',
+    params: OfEngine.extend({
+      key: z
+        .string()
+        .trim()
+        .regex(/^[!-~]{1,1000}$/, 'an API key is one word of plain letters, digits and signs'),
+    }),
+    result: EngineStatus,
+  }),
+  'folder.list': query({
+    does: 'Lists the folders in a folder, by default the home folder.',
+    needs: 'own',
+    params: z.strictObject({ path: Path.optional() }),
+    result: z.object({
+      path: z.string(),
+      parent: z.string().nullable(),
+      folders: z.array(z.object({ name: z.string(), path: z.string() })),
+    }),
+  }),
+  'project.inspect': query({
+    does: 'Says whether a folder is trusted, and what trust would load.',
+    needs: 'own',
+    params: z.strictObject({ cwd: Path }),
+    result: Project,
+  }),
+  'project.trust': mutation({
+    does: 'Gives or withholds trust, from the next run on.',
+    needs: 'own',
+    params: z.strictObject({ cwd: Path, trusted: z.boolean() }),
+    result: Project,
+  }),
+  'file.read': query({
+    does: "Reads a file inside the session's project.",
+    needs: 'own',
+    params: InSession.extend({ path: Path }),
+    result: z.discriminatedUnion('type', [
+      z.object({ type: z.literal('text'), text: z.string() }),
+      z.object({ type: z.literal('image'), image: Image }),
+      z.object({ type: z.literal('binary'), bytes: z.number() }),
+    ]),
+  }),
+} as const;
