@@ -2,9 +2,8 @@
 import { WebSocketServer, type WebSocket } from 'ws';
 
 const sockets = new Map<string | undefined, WebSocket>();
-const server = new WebSocketServer({ host: '127.0.0.1', port: 0 }, () =>
-  console.log(JSON.stringify(server.address())),
-);
+const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+server.on('listening', () => console.log(JSON.stringify(server.address())));
 server.on('connection', (socket, { url = '' }) => {
   const [, own, other] = url.split('/');
   sockets.set(own, socket);

@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { setFlagsFromString } from 'node:v8';
+
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { createEngines } from '../engines/engines.ts';
 import { loginEnvironment } from '../platform/login-environment.ts';
+import { keepHeapSmall } from '../platform/memory.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { endOwnedBy } from '../platform/processes.ts';
 import { Devices } from './devices/devices.ts';
@@ -43,8 +44,7 @@ export async function startDaemon(
   home: string,
   { askedPort, hostRelay }: { askedPort?: number; hostRelay: HostRelay },
 ): Promise<Daemon | undefined> {
-  // Left to grow, V8's young generation alone takes 100 MB while transcripts are read.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  keepHeapSmall();
   makePrivateFolder(home);
   const lock = takeInstanceLock(home);
   if (!lock) return undefined;

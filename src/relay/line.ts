@@ -5,15 +5,20 @@ import type { FromRelay, Refusal } from '../protocol/relay.ts';
 export const allowances = {
   stranger: { framesPerSecond: 10, bytesPerSecond: 1e5, unreadBytes: 1e5, silentMs: 10_000 },
   // A browser wakes a hidden page's timers once a minute.
-  device: { framesPerSecond: 2000, bytesPerSecond: 8e6, unreadBytes: 2e6, silentMs: 90_000 },
+  device: { framesPerSecond: 1000, bytesPerSecond: 8e6, unreadBytes: 2e6, silentMs: 90_000 },
   computer: { framesPerSecond: 20_000, bytesPerSecond: 64e6, unreadBytes: 16e6, silentMs: 30_000 },
 };
+
+/** A peer may be this far ahead of its rate. */
+const BURST_MS = 250;
 
 /** One peer's socket, held to its allowance. */
 export class Line {
   allowance = allowances.stranger;
   readonly #socket: WebSocket;
-  #second = { start: Date.now(), frames: 0, bytes: 0 };
+  #lastHeard = Date.now();
+  /** When it would have sent all that it has, at its rate. */
+  #paidUntil = 0;
 
   constructor(socket: WebSocket) {
     this.#socket = socket;
@@ -30,19 +35,14 @@ export class Line {
 
   /** Call for each frame that it sends. */
   count(bytes: number): void {
-    const now = Date.now();
-    if (now - this.#second.start >= 1000) this.#second = { start: now, frames: 0, bytes: 0 };
-    const second = this.#second;
-    second.frames += 1;
-    second.bytes += bytes;
+    const now = (this.#lastHeard = Date.now());
     const { framesPerSecond, bytesPerSecond } = this.allowance;
-    if (
-      (second.frames <= framesPerSecond && second.bytes <= bytesPerSecond) ||
-      this.#socket.isPaused
-    )
-      return;
+    const costMs = 1000 * Math.max(1 / framesPerSecond, bytes / bytesPerSecond);
+    this.#paidUntil = Math.max(this.#paidUntil, now - BURST_MS) + costMs;
+    if (this.#paidUntil <= now || this.#socket.isPaused) return;
     this.#socket.pause();
-    setTimeout(() => this.#socket.resume(), second.start + 1000 - now).unref();
+    // Frames that were already read still arrive, and count.
+    queueMicrotask(() => setTimeout(() => this.#socket.resume(), this.#paidUntil - now).unref());
   }
 
   send(message: FromRelay | Uint8Array): void {
@@ -56,6 +56,6 @@ export class Line {
   }
 
   cutIfSilent(): void {
-    if (Date.now() - this.#second.start > this.allowance.silentMs) this.#socket.terminate();
+    if (Date.now() - this.#lastHeard > this.allowance.silentMs) this.#socket.terminate();
   }
 }

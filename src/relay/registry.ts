@@ -4,6 +4,7 @@ import { usageOf } from './plans.ts';
 import type { Query, Sql } from './sql.ts';
 
 export const INVITE_MS = 7 * 86_400_000;
+export const IDS_PER_QUERY = 500;
 const MOST_COMPUTERS = 100;
 
 const NOUNS = { devices: 'devices', guests: 'guests', sessions: 'sessions open remotely' };
@@ -86,10 +87,12 @@ export class Registry {
   /** Those of these computers whose accounts an operator has removed. */
   removedAmong(ids: string[]): Promise<string[]> {
     return this.#sql.transaction(async (query) => {
-      const list = ids.map((_, index) => `$${index + 1}`).join();
+      // Always as many, so that one statement serves.
+      const padded = Array.from({ length: IDS_PER_QUERY }, (_, index) => ids[index] ?? '');
+      const list = padded.map((_, index) => `$${index + 1}`).join();
       const known = await query<{ id: string }>(
         `SELECT id FROM computers WHERE id IN (${list})`,
-        ...ids,
+        ...padded,
       );
       return [...new Set(ids).difference(new Set(known.map(({ id }) => id)))];
     });

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type RequestListener, type Server }
 import type { AddressInfo } from 'node:net';
 import { WebSocketServer } from 'ws';
 import { serveAppFiles } from '../platform/app-files.ts';
+import { keepHeapSmall } from '../platform/memory.ts';
 import { isLoopback } from '../protocol/addresses.ts';
 import { messageOf, ReinsError } from '../protocol/errors.ts';
 import { relayLimits } from '../protocol/relay.ts';
@@ -36,6 +37,7 @@ export interface Relay {
 }
 
 export async function startRelay(options: RelayOptions): Promise<Relay> {
+  keepHeapSmall();
   const { host, port, sql, bus, region, servesApp, metricsPort, log } = options;
   const node = {
     registry: new Registry(sql, region),

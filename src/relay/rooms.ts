@@ -1,8 +1,6 @@
 import type { Bus } from './bus.ts';
-import type { Registry } from './registry.ts';
+import { IDS_PER_QUERY, type Registry } from './registry.ts';
 import { Room } from './room.ts';
-
-const IDS_PER_QUERY = 1000;
 
 /** The rooms that have anyone on this node. */
 export class Rooms {

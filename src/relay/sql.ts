@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 import { makePrivateFile, makePrivateFolder } from '../platform/private-files.ts';
 
 const POSTGRES_MS = 5000;
@@ -19,8 +19,12 @@ export function openSqlite(folder: string): Sql {
   makePrivateFolder(folder);
   const sqlite = new DatabaseSync(makePrivateFile(join(folder, 'relay.db')), { timeout: 5000 });
   sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL');
-  const query: Query = async <Row>(sql: string, ...params: (string | number | null)[]) =>
-    sqlite.prepare(sql.replaceAll('$', '?')).all(...params) as Row[];
+  const statements = new Map<string, StatementSync>();
+  const query: Query = async <Row>(sql: string, ...params: (string | number | null)[]) => {
+    const statement = statements.get(sql) ?? sqlite.prepare(sql.replaceAll('$', '?'));
+    statements.set(sql, statement);
+    return statement.all(...params) as Row[];
+  };
   let last: Promise<unknown> = Promise.resolve();
   return {
     // There is one connection, so transactions take turns.

@@ -1,0 +1,6 @@
+import { setFlagsFromString } from 'node:v8';
+
+/** For a process that stays. Left to grow, V8's young generation alone takes 100 MB under load. */
+export function keepHeapSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
+}
