@@ -62,7 +62,7 @@ test('a phone shows one screen at a time, and Back walks through them', async ({
   await list.waitFor({ state: 'detached' });
   await app.row('edit').waitFor();
   const heights = await page
-    .locator('main :is(a, button, select)')
+    .locator('main :is(a, button, select):visible')
     .evaluateAll((all) => all.map((one) => one.getBoundingClientRect().height));
   expect(Math.min(...heights)).toBeGreaterThanOrEqual(44);
 

@@ -114,7 +114,7 @@ test('status, call and quit', async ({ world }) => {
     process.platform === 'linux' && world.cli('.'),
   ]);
   expect(called.json).toEqual([status]);
-  expect(piped.json).toEqual([{ sessions: [] }]);
+  expect(piped.json).toEqual([{ sessions: [], mark: expect.any(String) }]);
   if (opened) expect(opened.stdout).toContain(`http://127.0.0.1:${status.port}/#ticket=`);
   expect((await world.cli('quit', '--json')).json).toEqual([{ pid: status.pid }]);
   await expect(fetch(`http://127.0.0.1:${status.port}`)).rejects.toThrow();

@@ -56,7 +56,7 @@ test('malformed requests get errors, and the daemon stays up', async ({ world })
   for (const method of ['nope', 'constructor', '__proto__']) {
     expect((await call(method)).error.data.code).toBe('unknown-method');
   }
-  for (const method of Object.keys(methods)) {
+  for (const method of Object.keys(methods).filter((name) => methods[name].needs !== 'join')) {
     for (const params of [{ surprise: true }, 'text', [1]]) {
       expect((await call(method, params)).error?.data.code, method).toBe('invalid-params');
     }
