@@ -1,11 +1,15 @@
 import { defineConfig } from 'tsdown';
 
 export default defineConfig({
-  entry: { cli: 'src/cli/main.ts', 'agent-host': 'src/engines/claude/agent-host.ts' },
+  entry: {
+    cli: 'src/cli/main.ts',
+    'agent-host': 'src/engines/claude/agent-host.ts',
+    'fork-session': 'src/engines/claude/fork-session.ts',
+  },
   platform: 'node',
   target: 'node24',
   // The SDK is not ours to redistribute, and it finds its engine relative to its own files.
-  deps: { neverBundle: ['@anthropic-ai/claude-agent-sdk'], onlyBundle: false },
+  deps: { neverBundle: ['@anthropic-ai/claude-agent-sdk', '@lydell/node-pty'], onlyBundle: false },
   // dist/ also holds the app, and a daemon that outlives a rebuild still loads chunks from it.
   clean: false,
   hash: false,

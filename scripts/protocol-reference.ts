@@ -2,6 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import * as approvals from '../src/protocol/approvals.ts';
+import * as changes from '../src/protocol/changes.ts';
+import * as devices from '../src/protocol/devices.ts';
 import * as engines from '../src/protocol/engines.ts';
 import { errorNumbers } from '../src/protocol/errors.ts';
 import { limits } from '../src/protocol/limits.ts';
@@ -17,7 +19,16 @@ const WIDTH = 100;
 
 /** An exported schema is written once, under its name. */
 const names = new Map<unknown, string>(
-  Object.entries({ ...engines, ...sessions, ...messages, ...approvals, ...rows, ...timeline })
+  Object.entries({
+    ...engines,
+    ...sessions,
+    ...messages,
+    ...approvals,
+    ...rows,
+    ...timeline,
+    ...changes,
+    ...devices,
+  })
     .filter(([, schema]) => schema instanceof z.ZodType && schema.type !== 'string')
     .map(([name, schema]) => [schema, name]),
 );

@@ -1,6 +1,8 @@
 /** The computers that this command line has joined, and its way to them. */
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomBytes } from 'node:crypto';
+import { dirname, join } from 'node:path';
+import { readJson } from '../engines/files.ts';
 import type { Dial } from '../client/connection.ts';
 import type { Computer } from '../client/remote.ts';
 import { reinsHome } from '../daemon/home.ts';
@@ -12,9 +14,17 @@ const PATIENCE_MS = 30_000;
 const fileOf = (name: string): string =>
   join(reinsHome(), 'computers', `${Buffer.from(name).toString('hex')}.json`);
 
-export function saveComputer(name: string, computer: Computer): void {
-  makePrivateFolder(join(reinsHome(), 'computers'));
+const read = (name: string): Computer | undefined => readJson<Computer>(fileOf(name));
+
+export async function joinComputer(link: string, name: string): Promise<Computer> {
+  const { leave, pair } = await import('../client/remote.ts');
+  const seedFile = join(reinsHome(), 'computers', 'seed');
+  makePrivateFolder(dirname(seedFile));
+  if (!existsSync(seedFile)) writePrivateFile(seedFile, randomBytes(32).toString('base64url'));
+  const [earlier, computer] = [read(name), await pair(link, name, readFileSync(seedFile, 'utf8'))];
   writePrivateFile(fileOf(name), JSON.stringify(computer));
+  if (earlier && earlier.deviceId !== computer.deviceId) await leave(earlier);
+  return computer;
 }
 
 /** Unlike the app, a command gives up: at once on a computer that is offline, or after a while. */
@@ -22,13 +32,14 @@ export function dialJoined(name: string): Dial {
   let failingSince: number | undefined;
   let hasConnected = false;
   return async (on) => {
-    if (!existsSync(fileOf(name)))
+    const computer = read(name);
+    if (!computer)
       throw new ReinsError(
         'not-found',
         `Nothing was joined as "${name}". Use \`reins join LINK --name NAME\`.`,
       );
     const { absences, dialComputer } = await import('../client/remote.ts');
-    const computer = JSON.parse(readFileSync(fileOf(name), 'utf8')) as Computer;
+
     const offline = Promise.withResolvers<never>();
     const waiting = (reason: string): void => {
       if (reason === absences.offline) offline.reject(new ReinsError('offline', reason));

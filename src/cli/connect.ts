@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Connection,
@@ -35,6 +35,11 @@ export function daemon(): Connection {
     target.on === undefined ? dialLocal(reinsHome()) : dialJoined(target.on),
   );
   return connection;
+}
+
+/** Only this computer's paths can be relative. */
+export function folderOf(typed: string): string {
+  return target.on === undefined ? resolve(typed) : typed;
 }
 
 export function disconnect(): void {

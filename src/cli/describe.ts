@@ -87,7 +87,7 @@ function requestOf(approval: Approval): string[] {
   }
 }
 
-function fileOf({ path, movedTo, added, removed }: FileChange): string {
+export function fileOf({ path, movedTo, added, removed }: FileChange): string {
   return `${path}${movedTo ? ` → ${movedTo}` : ''} +${added} −${removed}`;
 }
 

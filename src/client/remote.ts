@@ -10,7 +10,7 @@ import {
 } from '../channel/bytes.ts';
 import { Channel } from '../channel/channel.ts';
 import { HEADER_BYTES, readHeader, writeHeader } from '../channel/envelope.ts';
-import { identityOf, type Identity } from '../channel/keys.ts';
+import { hmac, identityOf, type Identity } from '../channel/keys.ts';
 import { readPairingLink, type Route } from '../channel/links.ts';
 import { initiate } from '../channel/noise.ts';
 import { dialRelay, type RelaySocket } from '../channel/relay-socket.ts';
@@ -22,11 +22,14 @@ import { until } from './store.ts';
 
 const HANDSHAKE_MS = 10_000;
 const PAIRING_MS = 30_000;
+const LEAVING_MS = 3000;
+/** The pause after being turned away, which seldom passes. */
+const STRANGER_MS = 30_000;
 
 export const absences = {
   offline: 'Your computer is offline.',
   reconnecting: 'Your computer is reconnecting.',
-  stranger: 'Your computer no longer knows this device. Pair it again.',
+  stranger: 'This device no longer has access. It needs a new link.',
 };
 
 export type Computer = Route & Self;
@@ -37,7 +40,9 @@ export type Computer = Route & Self;
  */
 export function dialComputer(route: Route, invitation?: Identity): Dial {
   let own: Promise<Identity> | undefined;
+  let wasStranger = false;
   return async (on) => {
+    if (wasStranger) await pause(STRANGER_MS, on.signal);
     const identity = await (own ??= identityOf(route.secret));
     const dialled = Promise.withResolvers<Link>();
     let socket: RelaySocket;
@@ -54,6 +59,7 @@ export function dialComputer(route: Route, invitation?: Identity): Dial {
     function fail(error: unknown): void {
       const isStranger = error instanceof Refusal && error.reason.code === 'stranger';
       // What came before the end still counts, such as a last reply.
+      wasStranger = isStranger && !channel;
       void Promise.resolve(channel?.drained()).then(() => {
         close();
         dialled.reject(new Error(isStranger ? absences.stranger : messageOf(error)));
@@ -120,13 +126,25 @@ export function dialComputer(route: Route, invitation?: Identity): Dial {
   };
 }
 
-/** Spends a link, and gives what this device must keep. */
-export async function pair(link: string, name: string): Promise<Computer> {
+/**
+ * Spends a link, and gives what this device must keep. With the same `seed`, the same link gives the
+ * same keys, so trying again after a lost reply finds the pairing made.
+ */
+export async function pair(
+  link: string,
+  name: string,
+  seed = toBase64(randomBytes()),
+): Promise<Computer> {
   const invited = readPairingLink(link);
-  const route = { ...invited, secret: toBase64(randomBytes()) };
+  const route = {
+    ...invited,
+    secret: toBase64(
+      await hmac(fromBase64(seed), utf8(`${invited.relay} ${invited.key} ${invited.secret}`)),
+    ),
+  };
   const spent = new ReinsError(
     'forbidden',
-    'This link has been used, or has expired. Make a new one.',
+    'This link has been used, or has expired. A new one must be made on the computer.',
   );
   const invitation = await identityOf(invited.secret);
   // Spending the link ends its connection, so only the device's own can tell how that went.
@@ -139,10 +157,24 @@ export async function pair(link: string, name: string): Promise<Computer> {
   return { ...route, ...self };
 }
 
+/** Has the computer forget this device, if it can be reached soon. */
+export async function leave(computer: Computer): Promise<void> {
+  const gone = new ReinsError('forbidden', absences.stranger);
+  await Promise.allSettled([
+    ask(
+      dialComputer(computer),
+      gone,
+      (connection) => connection.call('device.leave', {}),
+      LEAVING_MS,
+    ),
+  ]);
+}
+
 async function ask<Result>(
   dial: Dial,
   ifStranger: ReinsError,
   call: (connection: Connection) => Promise<Result>,
+  patienceMs = PAIRING_MS,
 ): Promise<Result> {
   const connection = new Connection(dial);
   const reason = (): string | undefined => {
@@ -151,7 +183,7 @@ async function ask<Result>(
   };
   const giveUp = (): void =>
     connection.close(new ReinsError('offline', reason() ?? absences.offline));
-  const deadline = setTimeout(giveUp, PAIRING_MS);
+  const deadline = setTimeout(giveUp, patienceMs);
   void until(connection.status, () => reason() === absences.offline).then(giveUp);
   void until(connection.status, () => reason() === absences.stranger).then(() =>
     connection.close(ifStranger),
@@ -162,4 +194,14 @@ async function ask<Result>(
     clearTimeout(deadline);
     connection.close();
   }
+}
+
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms);
+    signal.addEventListener('abort', () => {
+      clearTimeout(timer);
+      reject(new Error('The link is no longer wanted.'));
+    });
+  });
 }

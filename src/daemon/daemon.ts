@@ -7,8 +7,11 @@ import manifest from '../../package.json' with { type: 'json' };
 import { createEngines } from '../engines/engines.ts';
 import { loginEnvironment } from '../platform/login-environment.ts';
 import { keepHeapSmall } from '../platform/memory.ts';
-import { makePrivateFolder } from '../platform/private-files.ts';
+import { makePrivateFile, makePrivateFolder } from '../platform/private-files.ts';
 import { endOwnedBy } from '../platform/processes.ts';
+import { Checkpoints } from './checkpoints/checkpoints.ts';
+import { workspaceHandlers } from './workspace/handlers.ts';
+import { Terminals } from './workspace/terminals.ts';
 import { Devices } from './devices/devices.ts';
 import { Notifier } from './notifications/notifier.ts';
 import { Outbox } from './outbox/outbox.ts';
@@ -49,8 +52,8 @@ export async function startDaemon(
   const lock = takeInstanceLock(home);
   if (!lock) return undefined;
 
-  const appdata = new Database(join(home, 'appdata.db'), appdataSchema);
-  const timeline = new Database(join(home, 'timeline.db'), timelineSchema);
+  const appdata = new Database(makePrivateFile(join(home, 'appdata.db')), appdataSchema);
+  const timeline = new Database(makePrivateFile(join(home, 'timeline.db')), timelineSchema);
   const records = new SessionRecords(appdata);
   const server = createServer();
   const port = await listen(server, setting(appdata, 'port'), askedPort);
@@ -67,7 +70,15 @@ export async function startDaemon(
     environment: () => environment,
     key: setting(appdata, `${engine}-key`),
   }));
-  const stores = { appdata, timeline, records, keeper: new Keeper(reinsHome) };
+  const stores = {
+    appdata,
+    timeline,
+    records,
+    keeper: new Keeper(reinsHome),
+    checkpoints: new Checkpoints(appdata, reinsHome, environment),
+    dataFolder: `${reinsHome}-data`,
+    forking: new Set<Promise<unknown>>(),
+  };
   const sessions = new Sessions(engines, stores, leftoversEnded);
   const peers = new Peers(sessions);
   const history = startHistory(sessions, stores, peers);
@@ -76,6 +87,7 @@ export async function startDaemon(
   const notifier = new Notifier(sessions, peers, (notification) => remote.push(notification));
   sessions.onDelete(() => void remote.gateway?.update());
 
+  const terminals = new Terminals();
   const signIn = new SignIn(appdata);
   const quitting = Promise.withResolvers<void>();
   function link(cwd?: string): string {
@@ -86,14 +98,16 @@ export async function startDaemon(
   const quit = (): void => quitting.resolve();
   const router: Router = new Router(
     {
-      ...handlers({ reinsHome, appdata, timeline, sessions, notifier, status, link, quit }),
+      ...handlers({ appdata, timeline, sessions, notifier, status, link, quit }),
       ...history.handlers,
+      ...workspaceHandlers({ sessions, stores, reinsHome, owner, environment }, terminals),
       ...remoteHandlers(remote, inside, sessions),
     },
     {
       sessionOfMessage: (queueId) => Outbox.sessionOf(appdata, queueId),
       approval: (approvalId) => sessions.approvals.find(approvalId)?.approval,
     },
+    appdata,
   );
   server.on('request', serveWeb(signIn));
   server.on('upgrade', serveSockets(signIn, router, peers));
@@ -106,6 +120,7 @@ export async function startDaemon(
     server.close();
     history.close();
     notifier.close();
+    terminals.close();
     await remote.close();
     await sessions.close();
     for (const store of [timeline, appdata, lock]) store.close();

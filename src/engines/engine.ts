@@ -1,6 +1,6 @@
 /** The contract between the daemon and an engine. Nothing above this folder knows more. */
 import type { Answer, Request } from '../protocol/approvals.ts';
-import type { EngineInfo, EngineStatus, Level, Settings } from '../protocol/engines.ts';
+import type { Command, EngineInfo, EngineStatus, Level, Settings } from '../protocol/engines.ts';
 import type { Image } from '../protocol/messages.ts';
 import type { RowContent } from '../protocol/rows.ts';
 import type { Problem, Task } from '../protocol/sessions.ts';
@@ -29,6 +29,10 @@ export interface Engine {
   resumeCommand(engineSessionId: string): string;
   status(): Promise<EngineStatus>;
   useKey(key: string): Promise<void>;
+  /** The project's and the person's own commands and skills. */
+  commands(spec: RunSpec): Promise<Command[]>;
+  /** Copies the conversation `spec.resume` up to a cut, or whole, and gives the copy's id. */
+  fork(spec: RunSpec & { resume: string }, title: string, cut?: string): Promise<string>;
   /** Starts a run, which is `busy` until it has named its segment. Failures arrive as events. */
   open(spec: RunSpec, listener: RunListener): Run;
   close(): Promise<void>;
@@ -121,6 +125,7 @@ export type RunEvent =
   | { type: 'follow-up'; text: string }
   /** The engine changed level itself, as when a plan is accepted. */
   | { type: 'level'; level: Level }
+  | { type: 'context'; used: number; size: number }
   | { type: 'turn-failed'; problem: Problem }
   /** The run cannot go on. Without a `problem` it was a crash, and another try may work. */
   | { type: 'ended'; message: string; problem?: Problem['code'] };
@@ -176,6 +181,8 @@ export interface Transcripts {
   /** For a file that does not stand alone: the one whose first `length` bytes come before it. */
   baseOf(firstLine: unknown): { path: string; length: number } | undefined;
   reader(firstLine: unknown): Reader;
+  /** For `fork`: the place just before this message, if it began a turn. */
+  cutBefore(message: Entry, earlier: Iterable<Entry>): string | undefined;
   /** Nothing for a subagent's file, or one without a conversation. */
   describe(firstLine: unknown, sample: Sample): Description | undefined;
   /** The conversations that other programs have open right now. Naming one may save work. */

@@ -33,7 +33,7 @@ export function makePrivateFile(path: string): string {
  * Replaces a file whole and durably. On Windows it inherits its folder's access list, so keep it
  * in a private folder.
  */
-export function writePrivateFile(path: string, text: string): void {
+export function writePrivateFile(path: string, text: string | Uint8Array): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     writeFileSync(draft, text, { flag: 'wx', mode: 0o600, flush: true });

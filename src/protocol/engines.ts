@@ -13,6 +13,14 @@ export type Settings = z.infer<typeof Settings>;
 
 export const DEFAULT_SETTINGS: Settings = { level: 'edit', model: null, effort: null };
 
+/** `/name` completes to `typed`, where the engine wants it written otherwise. */
+export const Command = z.object({
+  name: z.string(),
+  description: z.string(),
+  typed: z.string().optional(),
+});
+export type Command = z.infer<typeof Command>;
+
 /** All that clients know of an engine. They never branch on its name. */
 export const EngineInfo = z.object({
   engine: z.string(),
@@ -27,7 +35,7 @@ export const EngineInfo = z.object({
     }),
   ),
   /** Slash commands that Reins offers. Each runs as a turn of its own. */
-  commands: z.array(z.object({ name: z.string(), description: z.string() })),
+  commands: z.array(Command),
   /** What to type in a terminal to sign in, and whose API key works instead. */
   signIn: z.object({ command: z.string(), keyName: z.string() }),
 });

@@ -15,6 +15,8 @@ export const errorNumbers = {
   storage: -32009,
   offline: -32010,
   quota: -32012,
+  untrusted: -32013,
+  git: -32014,
 } as const;
 
 export type ErrorCode = keyof typeof errorNumbers;

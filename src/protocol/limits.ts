@@ -6,6 +6,8 @@ export const limits = {
   /** Anthropic's limit is 5 MB of base64, and one oversized image fails every later turn. */
   imageBytes: 3_750_000,
   imagePixelsPerSide: 2000,
+  filesPerMessage: 10,
+  attachedBytes: 20_000_000,
   outboxEntries: 1000,
   fileBytes: 5_000_000,
   frameBytes: 64 * 1024 * 1024,

@@ -14,6 +14,9 @@ export const MessageText = z
 export const Image = z.strictObject({ mediaType: z.enum(imageTypes), data: z.base64() });
 export type Image = z.infer<typeof Image>;
 
+export const AttachedFile = z.strictObject({ name: z.string().min(1).max(255), data: z.base64() });
+export type AttachedFile = z.infer<typeof AttachedFile>;
+
 export const Message = z.strictObject({
   sessionId: z.string(),
   operationId: OperationId,
@@ -22,6 +25,8 @@ export const Message = z.strictObject({
     .array(Image)
     .max(limits.imagesPerMessage, `a message can hold ${limits.imagesPerMessage} images at most`)
     .optional(),
+  /** Saved on the computer, outside the project. The message then ends with their paths. */
+  files: z.array(AttachedFile).max(limits.filesPerMessage).optional(),
   /** Wait for a turn of its own instead of joining a running one. */
   queue: z.boolean().optional(),
 });

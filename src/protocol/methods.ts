@@ -4,6 +4,7 @@ import { messageMethods } from './methods/messages.ts';
 import { remoteMethods } from './methods/remote.ts';
 import { sessionMethods } from './methods/sessions.ts';
 import { timelineMethods } from './methods/timeline.ts';
+import { workbenchMethods } from './methods/workbench.ts';
 
 /** Validation, authorisation, retries, the typed client and the reference all derive from this. */
 export const methods = {
@@ -11,6 +12,7 @@ export const methods = {
   ...sessionMethods,
   ...messageMethods,
   ...timelineMethods,
+  ...workbenchMethods,
   ...remoteMethods,
 } as const;
 

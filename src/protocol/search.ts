@@ -8,7 +8,7 @@ export const Search = z.strictObject({
   cwd: z.string().optional(),
   engine: z.string().optional(),
   kind: RowKind.optional(),
-  limit: z.int().min(1).max(1000).optional(),
+  limit: z.int().min(1, 'must be at least 1').max(1000, 'must be 1000 at most').optional(),
 });
 export type Search = z.infer<typeof Search>;
 

@@ -31,8 +31,12 @@ export const Session = z.object({
   /** The engine's own id for the conversation; `null` before the first message. */
   engineSessionId: z.string().nullable(),
   cwd: z.string(),
+  /** The project whose git worktree `cwd` is. */
+  worktreeOf: z.string().nullable(),
   title: z.string(),
   status: SessionStatus,
+  /** Names the present run, for Stop. */
+  runId: z.string().optional(),
   problem: Problem.optional(),
   ...Settings.shape,
   /** How many messages are neither delivered nor removed. */
@@ -62,6 +66,11 @@ export const SessionDetail = z.object({
   notLoaded: z.array(z.string()),
   /** Another program, such as a terminal, has the session open. Nothing is sent meanwhile. */
   elsewhere: z.boolean(),
+  /** How full the model's context was when it last answered. */
+  context: z.object({ used: z.number(), size: z.number() }).optional(),
+  /** Files that another running session has edited too. */
+  overlaps: z.array(z.object({ path: z.string(), title: z.string() })),
+  canUndoRewind: z.boolean(),
   /** Who has it open, if a guest does. */
   present: z.array(z.string()).optional(),
   /** Why no message can be sent. The rows stay readable. */
@@ -76,5 +85,8 @@ export const Project = z.object({
   trusted: z.boolean().nullable(),
   /** The hooks, MCP servers, settings and instructions in it that trust would load. */
   configuration: z.array(z.string()),
+  isRepository: z.boolean(),
+  /** Runs in each new worktree. */
+  setUp: z.string(),
 });
 export type Project = z.infer<typeof Project>;

@@ -28,6 +28,8 @@ export async function invite(
       secureUrl(url).origin,
       Date.now(),
     );
+  // The next computer to join gets a new recovery link.
+  await query('DELETE FROM invites WHERE account = $1', account);
   if (plan) await assignPlan(query, account, plan);
   return {
     link: inviteLink(url, await addInvite(query, account, Date.now() + INVITE_MS)),
@@ -53,10 +55,23 @@ export async function removeAccount(query: Query, account: string): Promise<void
   await query('DELETE FROM accounts WHERE account = $1', account);
 }
 
+/** What is left out stays as it was, and in a new plan is unlimited. */
 export async function definePlan(
   query: Query,
-  { name, devices, guests, sessions, days, next }: Plan,
-): Promise<void> {
+  changes: Partial<Plan> & Pick<Plan, 'name'>,
+): Promise<Plan> {
+  const [before] = await query<Plan>('SELECT * FROM plans WHERE name = $1', changes.name);
+  const plan = {
+    devices: null,
+    guests: null,
+    sessions: null,
+    days: null,
+    next: null,
+    ...before,
+    ...changes,
+  };
+  const { name, devices, guests, sessions, days } = plan;
+  const next = days === null && !changes.next ? null : plan.next;
   if ((days === null) !== (next === null))
     throw new ReinsError('invalid-params', 'A preview needs both --days and --then.');
   if (next) await existing(query, 'plans', next);
@@ -70,6 +85,7 @@ export async function definePlan(
     days,
     next,
   );
+  return { ...plan, next };
 }
 
 export async function assignPlan(

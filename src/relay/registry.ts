@@ -28,8 +28,9 @@ export class Registry {
 
   admitComputer(id: string, invite: string | undefined): Promise<Admission> {
     return this.#sql.transaction(async (query) => {
-      const recovery =
-        invite && !(await accountOf(query, id)) ? await enrol(query, id, invite) : undefined;
+      const known = await accountOf(query, id);
+      if (invite && known) await refuseOtherAccount(query, known.account, invite);
+      const recovery = invite && !known ? await enrol(query, id, invite) : undefined;
       await this.#checkRegion(query, id);
       const [{ epoch } = { epoch: 0 }] = await query<Admission>(
         'UPDATE computers SET epoch = epoch + 1, seen = $2 WHERE id = $1 RETURNING epoch',
@@ -136,7 +137,20 @@ function unknownComputer(): never {
   );
 }
 
-/** Gives the recovery code, if the account is new. */
+async function refuseOtherAccount(query: Query, account: string, invite: string): Promise<void> {
+  const [other] = await query(
+    'SELECT 1 FROM invites WHERE digest = $1 AND account != $2',
+    hash('sha256', invite),
+    account,
+  );
+  if (other)
+    throw new Refusal(
+      'stranger',
+      'This computer has an account here already. To leave it, remove the computer with `reins remote forget`.',
+    );
+}
+
+/** Gives the recovery code, if the account has none. */
 async function enrol(query: Query, id: string, invite: string): Promise<string | undefined> {
   const digest = hash('sha256', invite);
   const [{ account } = {}] = [
@@ -161,7 +175,8 @@ async function enrol(query: Query, id: string, invite: string): Promise<string |
     account,
   );
   if (recoverable) return undefined;
-  await query('UPDATE accounts SET since = $2 WHERE account = $1', account, Date.now());
+  if (others.length === 0)
+    await query('UPDATE accounts SET since = $2 WHERE account = $1', account, Date.now());
   return addInvite(query, account, null);
 }
 

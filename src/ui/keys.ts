@@ -1,6 +1,6 @@
 import { dialog } from './state/dialog.ts';
 import { sidebarShown } from './state/preferences.ts';
-import { closePanel, navigate, route } from './state/route.ts';
+import { closePanel, navigate, route, toggleTool } from './state/route.ts';
 import { stopSession } from './state/stopping.ts';
 
 export const MOD = /Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl';
@@ -33,6 +33,9 @@ function actionFor(event: KeyboardEvent): (() => void) | undefined {
     if (key === 'k') return () => dialog.set('palette');
     // The browser's own Find would see only the rows on screen.
     if (key === 'f' && route.get().screen === 'session') return () => dialog.set('find');
+    if (key === 'j') return () => toggleTool('terminal');
+    if (key === 'p') return () => toggleTool('files');
+    if (key === 'g' && event.shiftKey) return () => toggleTool('changes');
     if (key === 'b') return () => sidebarShown.set(!sidebarShown.get());
     if (key === 'o' && event.shiftKey) return () => navigate('/new');
     if (key === '.') return () => document.querySelector<HTMLElement>('[data-approval]')?.focus();

@@ -1,28 +1,14 @@
-import axe from 'axe-core';
-import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { checklist, run, say, write } from '../../scripted/model.ts';
+import { expectAccessible } from './accessible.ts';
 import { test } from './app.ts';
 
 const answer =
   '## Done\n\n- [x] One\n- [ ] Two\n\n| A | B |\n|---|---|\n| 1 | 2 |\n\n```ts\nconst a = "b"; // c\n```';
 
-async function seriousFindings(page: Page): Promise<string[]> {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>('axe.run()');
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-}
-
 test('axe finds nothing serious, light or dark', async ({ app, world }) => {
   const { page } = app;
-  async function check(): Promise<void> {
-    for (const colorScheme of ['light', 'dark'] as const) {
-      await page.emulateMedia({ colorScheme });
-      expect(await seriousFindings(page)).toEqual([]);
-    }
-  }
+  const check = () => expectAccessible(page);
 
   await app.openNew();
   await page.getByLabel('Effort').waitFor();

@@ -31,6 +31,16 @@ describe.for(ENGINES)('%s', (engine) => {
     ]);
   });
 
+  test('a Stop that comes late leaves a later run alone', async ({ world }) => {
+    const session = await world.session(engine);
+    const held = gate();
+    await session.send('First');
+    const { runId } = (await session.call('session.detail')).session;
+    await session.rest();
+    await session.send(world.model.script('Second', [held]));
+    expect(await session.call('session.stop', { runId })).toMatchObject({ status: 'working' });
+  });
+
   test('Stop ends commands and subagents, and holds the queue and an unread steer', async ({
     world,
   }) => {

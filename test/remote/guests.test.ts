@@ -60,6 +60,8 @@ test.for(Object.keys(ALLOWED))('every method and event, for a %s', async (role, 
   const reached = { shared: [], secret: [] };
   for (const [name, { ids }] of Object.entries({ secret, shared })) {
     for (const [method, { params }] of Object.entries(methods)) {
+      // It would end this very test.
+      if (method === 'device.leave') continue;
       const given = paramsFor(params, ids);
       const outcome = await client.call(method, given).catch((error) => error);
       heard.push(outcome);
@@ -87,12 +89,17 @@ test.for(Object.keys(ALLOWED))('every method and event, for a %s', async (role, 
   expect(new Set(heard.map(({ method }) => method)).difference(ofItsSession)).toEqual(new Set());
 });
 
-test('an approver saves no rule and accepts no plan, so the level stays', async ({ world }) => {
+test('an approver saves no rule, runs no command and accepts no plan, so the level stays', async ({
+  world,
+}) => {
   await relayFor(world);
   const owner = await world.session('claude', { level: 'read-only' });
   const guest = new TestSession(await guestOf(world, owner, 'approver'), owner.sessionId);
   await guest.send(world.model.script('Plan it', [plan('The plan')], [say('Very well.')]));
   const approval = await guest.approval();
+  await expect(guest.send(' /config model=haiku')).rejects.toThrow(
+    'Only the owner can run commands',
+  );
   await expect(guest.answer(approval, { choice: 'always' })).rejects.toThrow(
     'Only the owner can save',
   );

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { describe, expect } from 'vitest';
 import { randomBytes, toBase64 } from '../../src/channel/bytes.ts';
-import { absences, pair } from '../../src/client/remote.ts';
+import { absences, leave, pair } from '../../src/client/remote.ts';
 import { freePort } from '../programs.ts';
 import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
@@ -58,7 +58,9 @@ describe.for(ENGINES)('%s', (engine) => {
 test('a link works once, in time, and whole', async ({ world }) => {
   await relayFor(world);
   const [used, late, raced] = await Promise.all([1, 2, 3].map(() => world.call('device.pair', {})));
-  await pair(used.link, 'First');
+  const seed = toBase64(randomBytes());
+  const first = await pair(used.link, 'First', seed);
+  expect(await pair(used.link, 'First, whose reply was lost', seed)).toEqual(first);
   await expect(pair(used.link, 'Second')).rejects.toThrow('has been used');
   await expect(pair(used.link.slice(0, 60), 'Cut')).rejects.toThrow('not a whole pairing link');
 
@@ -72,6 +74,11 @@ test('a link works once, in time, and whole', async ({ world }) => {
     'First',
     'Racer',
   ]);
+  await leave(first);
+  expect((await world.call('device.list', {})).devices).toHaveLength(1);
+  await expect(world.call('remote.on', { own: { url: 'https://typo.test' } })).rejects.toThrow(
+    'unpairs every device',
+  );
 });
 
 test('a device that is revoked while connected is cut off at once', async ({ world }) => {

@@ -47,7 +47,7 @@ test('a preview leads to the next plan, and what was paired meanwhile stays', as
   await relay.admit(world, { plan: 'trial' });
   const { computer } = await paired(world);
 
-  await relay.cli('plan', 'trial', '--days', '0.000000001', '--then', 'free');
+  await relay.cli('plan', 'trial', '--days', '0.000000001');
   expect((await world.call('remote.account', {})).usage).toMatchObject({
     plan: 'free',
     devices: { used: 1, most: 0 },

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { exportMarkdown } from '../../client/markdown-export.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Hit, Search } from '../../protocol/search.ts';
-import { daemon } from '../connect.ts';
+import { daemon, folderOf } from '../connect.ts';
 import { sessionIdOf, wholeNumber } from '../ids.ts';
 import { output, plain, shortId } from '../output.ts';
 
@@ -67,7 +67,7 @@ async function search(
   { session, wait, cwd, ...filters }: SearchOptions,
 ): Promise<void> {
   const sessionId = session === undefined ? undefined : await sessionIdOf(session);
-  const wanted = { ...filters, text: words.join(' '), sessionId, cwd: cwd && resolve(cwd) };
+  const wanted = { ...filters, text: words.join(' '), sessionId, cwd: cwd && folderOf(cwd) };
   let found = await daemon().call('history.search', wanted);
   if (wait && found.indexing.sessionsLeft > 0) {
     output.note('Waiting until all sessions are indexed. To search at once, add --no-wait.');

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { readFile } from 'node:fs/promises';
 import { Option, type Command } from 'commander';
 import { Unsent } from '../../client/unsent.ts';
@@ -21,6 +22,7 @@ interface SendOptions {
   op?: string;
   wait?: boolean;
   image?: string[];
+  file?: string[];
 }
 
 export function addMessageCommands(program: Command): void {
@@ -33,6 +35,10 @@ export function addMessageCommands(program: Command): void {
     .argument('<text>', 'the message, or - to read it from standard input')
     .option('--queue', 'wait for a turn of its own instead of joining the running one')
     .option('--image <file>', 'attach an image (repeatable)', (file, files?: string[]) => [
+      ...(files ?? []),
+      file,
+    ])
+    .option('--file <file>', 'attach any other file (repeatable)', (file, files?: string[]) => [
       ...(files ?? []),
       file,
     ])
@@ -79,8 +85,16 @@ async function send(typed: string, given: string, options: SendOptions): Promise
   const { queue, op: operationId = randomUUID() } = options;
   const text = await messageTextOf(given);
   const images = options.image && (await Promise.all(options.image.map(readImage)));
+  const files =
+    options.file &&
+    (await Promise.all(
+      options.file.map(async (path) => ({
+        name: basename(path),
+        data: await readBase64(path, limits.attachedBytes),
+      })),
+    ));
   const sessionId = await sessionIdOf(typed);
-  const receipt = await transmit({ sessionId, operationId, text, images, queue });
+  const receipt = await transmit({ sessionId, operationId, text, images, files, queue });
   output.print(receipt, options.wait ? undefined : `Sent as ${shortId(receipt.queueId)}.`);
   if (options.wait) await awaitAnswer(sessionId, receipt);
 }
@@ -111,11 +125,14 @@ async function awaitAnswer(sessionId: string, { queueId, operationId }: Receipt)
 
 /** The daemon goes by the bytes, so the type that is claimed here does not matter. */
 async function readImage(path: string): Promise<Image> {
+  return { mediaType: 'image/png', data: await readBase64(path, limits.imageBytes) };
+}
+
+async function readBase64(path: string, mostBytes: number): Promise<string> {
   const bytes = await readFile(path).catch(() => {
-    throw new ReinsError('not-found', `The image ${path} cannot be read.`);
+    throw new ReinsError('not-found', `The file ${path} cannot be read.`);
   });
-  if (bytes.length > limits.imageBytes) {
-    throw new ReinsError('too-large', `${path} is larger than ${limits.imageBytes} bytes.`);
-  }
-  return { mediaType: 'image/png', data: bytes.toString('base64') };
+  if (bytes.length > mostBytes)
+    throw new ReinsError('too-large', `${path} is larger than ${mostBytes} bytes.`);
+  return bytes.toString('base64');
 }

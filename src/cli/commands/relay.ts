@@ -64,31 +64,25 @@ export function addRelayCommands(program: Command): void {
     });
   relay
     .command('plan')
-    .description('define or redefine a plan; what is left out is unlimited')
+    .description(
+      'define or change a plan; a limit is a number or "unlimited", which is the default',
+    )
     .argument('<name>')
-    .option('--devices <n>', 'paired devices', wholeNumber(1e6))
-    .option('--guests <n>', 'guests', wholeNumber(1e6))
-    .option('--sessions <n>', 'sessions open remotely at once', wholeNumber(1e6))
+    .option('--devices <n>', 'paired devices', limit)
+    .option('--guests <n>', 'guests', limit)
+    .option('--sessions <n>', 'sessions open remotely at once', limit)
     .option('--days <n>', 'make it a preview that lasts this long', days)
     .option('--then <plan>', 'the plan that follows the preview')
-    .action(
-      async (
-        name: string,
-        { then: next = null, ...given }: Partial<Plan> & { then?: string | null },
-      ) => {
-        const plan = {
-          name,
-          devices: null,
-          guests: null,
-          sessions: null,
-          days: null,
-          next,
-          ...given,
-        };
-        await operate((operator, query) => operator.definePlan(query, plan));
-        output.print(plan, 'Saved.');
-      },
-    );
+    .action(async (name: string, { then: next, ...given }: Partial<Plan> & { then?: string }) => {
+      const limits = Object.entries(given).map(
+        ([kind, most]) => [kind, most === Infinity ? null : most] as const,
+      );
+      const changes = { name, ...Object.fromEntries(limits), ...(next && { next }) };
+      output.print(
+        await operate((operator, query) => operator.definePlan(query, changes)),
+        'Saved.',
+      );
+    });
   relay
     .command('plans')
     .description('list plans')
@@ -126,7 +120,12 @@ export function addRelayCommands(program: Command): void {
     });
 }
 
+function limit(typed: string): number {
+  return typed === 'unlimited' ? Infinity : wholeNumber(1e6)(typed);
+}
+
 function days(typed: string): number {
+  if (typed === 'unlimited') return Infinity;
   if (Number(typed) > 0 && Number.isFinite(Number(typed))) return Number(typed);
   throw new InvalidArgumentError('It must be a number above 0.');
 }

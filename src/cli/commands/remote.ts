@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { GuestRole, Invitation, RemoteDevice, RemoteStatus } from '../../protocol/devices.ts';
-import { saveComputer } from '../computers.ts';
+import { joinComputer } from '../computers.ts';
 import { daemon } from '../connect.ts';
 import { describeUsage } from '../describe.ts';
 import { pick, sessionIdOf, wholeNumber } from '../ids.ts';
@@ -49,9 +49,7 @@ export function addRemoteCommands(program: Command): void {
     .argument('<link>')
     .requiredOption('--name <name>', 'what that computer calls this device, and what --on takes')
     .action(async (link: string, { name }: { name: string }) => {
-      const computer = await (await import('../../client/remote.ts')).pair(link, name);
-      saveComputer(name, computer);
-      const { deviceId, computerName, sessionId } = computer;
+      const { deviceId, computerName, sessionId } = await joinComputer(link, name);
       output.print(
         { deviceId, computerName, sessionId },
         `Paired with ${plain(computerName)}. Try \`reins --on ${name} ls\`.`,
@@ -99,15 +97,16 @@ function addSwitch(remote: Command): void {
       'the port for the tunnel to point at (default: 7440)',
       wholeNumber(65_535),
     )
+    .option('--unpair', 'change relay although that unpairs every device')
     .option('--app <url>', 'where phones load the app from')
     .action(
       async (
         link: string | undefined,
-        { own, port, app }: { own?: string; port?: number; app?: string },
+        { own, port, ...options }: { own?: string; port?: number; app?: string; unpair?: boolean },
       ) => {
         const status = await daemon().call('remote.on', {
           link,
-          app,
+          ...options,
           own: own === undefined ? undefined : { url: own, port },
         });
         printStatus(status);

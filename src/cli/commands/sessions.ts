@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { ReinsError } from '../../protocol/errors.ts';
 import { Option, type Command } from 'commander';
 import { isAtRest } from '../../client/session-list.ts';
 import { until } from '../../client/store.ts';
 import type { Settings } from '../../protocol/engines.ts';
 import type { Session } from '../../protocol/sessions.ts';
-import { daemon } from '../connect.ts';
+import { daemon, folderOf, target } from '../connect.ts';
 import { parseOperationId, pick, sessionIdOf, wholeNumber } from '../ids.ts';
 import { output, shortId } from '../output.ts';
 import { printRows, type RowOptions } from '../rows.ts';
@@ -15,6 +15,7 @@ interface NewOptions extends Partial<Settings> {
   engine?: string;
   cwd: string;
   trust?: boolean;
+  worktree?: boolean;
   op?: string;
 }
 
@@ -26,6 +27,7 @@ export function addSessionCommands(program: Command): void {
     .option('--engine <engine>', 'codex or claude (default: the last one chosen)')
     .option('--cwd <folder>', "the project's folder", '.')
     .option('--trust', "load the project's own hooks, MCP servers and settings, from now on")
+    .option('--worktree', 'work in a new git worktree, on a branch of its own')
     .option('--op <uuid>', 'the same id gives the same session', parseOperationId)
     .action(create);
 
@@ -95,15 +97,19 @@ function withSettings(command: Command): Command {
 }
 
 async function create({ trust, op = randomUUID(), ...options }: NewOptions): Promise<void> {
-  const cwd = resolve(options.cwd);
+  if (target.on !== undefined && options.cwd === '.')
+    throw new ReinsError('invalid-params', 'With --on, give --cwd: a full path on that computer.');
+  const cwd = folderOf(options.cwd);
   const engine = options.engine ?? (await daemon().call('engine.list', {})).preferred;
+  // Making a worktree can run the repository's hooks.
+  if (trust && options.worktree) await daemon().call('project.trust', { cwd, trusted: true });
   const session = await daemon().call('session.create', {
     ...options,
     engine,
     cwd,
     operationId: op,
   });
-  if (trust) await daemon().call('project.trust', { cwd, trusted: true });
+  if (trust) await daemon().call('project.trust', { cwd: session.cwd, trusted: true });
   output.print(session, session.sessionId);
   const { notLoaded } = await daemon().call('session.detail', { sessionId: session.sessionId });
   if (notLoaded.length > 0) output.note(`Not loaded without --trust: ${notLoaded.join(', ')}`);

@@ -92,6 +92,7 @@ export class Discovery {
 
     const touched = new Set<string>();
     for (let from = 0; from < files.length && !this.#closed; from += FILES_PER_STEP) {
+      await Promise.allSettled(this.#stores.forking);
       // A file is noted as seen only once its session is stored.
       const step = files.slice(from, from + FILES_PER_STEP);
       timeline

@@ -99,6 +99,20 @@ export class Follower {
     return this.#sink.timeline.hasUnread;
   }
 
+  /** For a copy of a conversation whose rows are here already. */
+  skipToEnd(): void {
+    using file = this.#open();
+    if (!file) return;
+    const { bytes, reader } = file;
+    this.#commit((progress) =>
+      Object.assign(progress, nothingRead(bytes, bytes.size), {
+        start: 0,
+        turn: 'finished',
+        hasLiveIds: reader.hasLiveIds,
+      }),
+    );
+  }
+
   /** Before a run: forgets how the transcript stands, so that what is found later is the run's. */
   acknowledge(): void {
     this.#commit((progress) => {

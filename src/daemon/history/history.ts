@@ -108,7 +108,8 @@ export class History {
         'conflict',
         'This session is open in a terminal or another program. Close it there first.',
       );
-    for (const id of present) await transcripts.remove(id);
+    // A later one may be a fork, which needs the one before.
+    for (const id of [...new Set(present)].toReversed()) await transcripts.remove(id);
   }
 
   /** Any reading that is under way fails at its next step. */

@@ -43,6 +43,7 @@ export function startHistory(
       // Finding the transcripts can wait on a slow login shell, and a watcher is told later anyway.
       if (!watch || stores.records.isEmpty()) await discovery.settle();
       if (watch) peer.watchList();
+      peers.announce();
       return changes.list(peer.device.sessionId ? [peer.device.sessionId] : sessionIds, since);
     },
     'history.search': async (wanted) => {

@@ -49,7 +49,8 @@ export class Notifier {
   #follow(changed: Changed): void {
     const { sessionId, activity } = changed;
     const run =
-      this.#runs.get(sessionId) ?? (activity && { approvalIds: new Set<string>(), stopped: false });
+      this.#runs.get(sessionId) ??
+      (activity === 'working' && { approvalIds: new Set<string>(), stopped: false });
     if (!run) return;
     if (!activity) {
       this.#runs.delete(sessionId);

@@ -71,10 +71,9 @@ export function remoteHandlers(
     },
     'device.introduce': async ({ name }, { device: { deviceId, joining } }) => {
       if (joining) devices.spendLink(deviceId, name, joining);
-      peers.tell('host', {
-        method: 'remote.changed',
-        params: { announcement: `“${name}” has used a link to this computer, and now has access.` },
-      });
+      const body = `“${name}” has used a link to this computer, and now has access.`;
+      peers.announce(body);
+      remote.push({ title: 'A new device', body });
       await remote.gateway?.update();
     },
     'device.self': (_, { device: { deviceId, name, grant, sessionId } }) => ({
@@ -84,6 +83,10 @@ export function remoteHandlers(
       sessionId,
       computerName: hostname().replace(/\.local$/, ''),
     }),
+    'device.leave': async (_, { device }) => {
+      devices.remove(device.deviceId);
+      await remote.gateway?.update();
+    },
     'device.list': () => {
       const { paired = [], links = [] } = Object.groupBy(devices.all(), ({ linkSecret }) =>
         linkSecret ? 'links' : 'paired',

@@ -76,6 +76,13 @@ export class Remote {
     return this.#inTurn(async () => {
       const before = this.#read();
       const { place, invite } = placeFor(wanted, before);
+      const { length } = this.#inside.devices.all();
+      if (length > 0 && place.secret !== before?.secret && !wanted.unpair) {
+        throw new ReinsError(
+          'conflict',
+          `Leaving ${before?.relay} unpairs every device and guest: ${length} in all. To go ahead, add --unpair.`,
+        );
+      }
       await this.#stop();
       try {
         const gateway = await this.#start(place, invite, wanted.own !== undefined);

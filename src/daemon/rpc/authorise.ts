@@ -10,6 +10,8 @@ export interface Named {
   queueId?: string;
   approvalId?: string;
   choice?: string;
+  text?: string;
+  reason?: string;
 }
 
 export interface Lookups {
@@ -36,6 +38,13 @@ export function checkGuest(own: string, method: Method, params: Named, lookups: 
     named.length > 0 ? named.every((id) => id === own) : 'sessionless' in methods[method];
   if (!isInReach)
     throw new ReinsError('forbidden', 'A guest reaches only the session that was shared.');
+  // An engine's commands change its settings and read its other sessions, with no approval.
+  if ([params.text, params.reason].some((text) => text?.trimStart().startsWith('/'))) {
+    throw new ReinsError(
+      'forbidden',
+      'Only the owner can run commands. Do not start a message with "/".',
+    );
+  }
   if (choice === 'always')
     throw new ReinsError('forbidden', 'Only the owner can save a rule. Allow it once.');
   if (approval?.kind === 'plan' && choice !== 'no') {

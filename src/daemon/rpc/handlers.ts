@@ -1,23 +1,17 @@
-import type { Result } from '../../protocol/methods.ts';
-import type { Project } from '../../protocol/sessions.ts';
+import type { Method, Result } from '../../protocol/methods.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
 import { authorOf } from '../devices/devices.ts';
-import type { HistoryHandlers } from '../history/service.ts';
 import type { Notifier } from '../notifications/notifier.ts';
-import type { remoteMethods } from '../../protocol/methods/remote.ts';
 import { readImage } from '../outbox/images.ts';
 import { noSuchMessage, Outbox } from '../outbox/outbox.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Database } from '../store/database.ts';
 import type { Timeline } from '../timeline/timeline.ts';
-import { listFolders, readProjectFile } from '../workspace/files.ts';
 import { realFolder } from '../workspace/paths.ts';
-import { presentFiles, setTrust, trustIn } from '../workspace/projects.ts';
 import type { Handlers } from './router.ts';
 
 export interface Services {
-  reinsHome: string;
   appdata: Database;
   timeline: Database;
   sessions: Sessions;
@@ -27,23 +21,30 @@ export interface Services {
   quit(): void;
 }
 
+type Family =
+  | 'daemon'
+  | 'engine'
+  | 'image'
+  | 'task'
+  | 'message'
+  | 'outbox'
+  | 'approval'
+  | 'question'
+  | 'rule';
+type Served =
+  | Extract<Method, `${Family}.${string}`>
+  | `session.${'detail' | 'configure' | 'organize' | 'delete' | 'handBack' | 'seen' | 'prepare' | 'stop'}`
+  | `timeline.${'row' | 'body' | 'renew' | 'release'}`;
+
 /** Each method, as a call on the part of the daemon whose job it is. */
-export function handlers(
-  services: Services,
-): Omit<Handlers, keyof HistoryHandlers | keyof typeof remoteMethods> {
-  const { reinsHome, appdata, sessions } = services;
+export function handlers(services: Services): Pick<Handlers, Served> {
+  const { appdata, sessions } = services;
   const { approvals } = sessions;
 
   const holding = (queueId: string): OpenSession =>
     sessions.get(Outbox.sessionOf(appdata, queueId) ?? noSuchMessage(queueId));
   const timeline = ({ sessionId, subagent }: TimelineRef): Timeline =>
     sessions.get(sessionId).conversation.timelines.existing(subagent);
-
-  function project(named: string): Project {
-    const cwd = realFolder(named);
-    const files = sessions.engines.flatMap((engine) => engine.projectFiles);
-    return { cwd, trusted: trustIn(appdata, cwd), configuration: presentFiles(cwd, files) };
-  }
 
   return {
     'daemon.status': () => services.status(),
@@ -63,20 +64,14 @@ export function handlers(
       return sessions.engine(engine).status();
     },
 
-    'folder.list': ({ path }) => listFolders(path),
-    'project.inspect': ({ cwd }) => project(cwd),
-    'project.trust': ({ cwd, trusted }) => {
-      setTrust(appdata, realFolder(cwd), trusted);
-      sessions.announceAll();
-      return project(cwd);
-    },
-    'file.read': ({ sessionId, path }) =>
-      readProjectFile({ cwd: sessions.get(sessionId).conversation.record.cwd, reinsHome }, path),
+    'engine.commands': async ({ engine, cwd }) => ({
+      commands: await sessions.engine(engine).commands(sessions.freshSpec(realFolder(cwd))),
+    }),
+
     'image.read': ({ sessionId, imageId }) =>
       readImage([appdata, services.timeline], sessionId, imageId),
 
-    'session.create': (params) => sessions.create(params),
-    'session.detail': ({ sessionId }) => sessions.get(sessionId).detail(),
+    'session.detail': ({ sessionId }, peer) => peer.detailOf(sessions.get(sessionId)),
     'session.configure': (params) => sessions.configure(params),
     'session.organize': ({ sessionId, ...changes }) => {
       const session = sessions.get(sessionId);
@@ -87,9 +82,10 @@ export function handlers(
     'session.handBack': ({ sessionId }) => sessions.get(sessionId).handBack(),
     'session.seen': ({ sessionId }) => services.notifier.seen(sessionId),
     'session.prepare': (params) => sessions.prepare(params),
-    'session.stop': ({ sessionId }) => {
+    'session.stop': ({ sessionId, runId }) => {
       const session = sessions.get(sessionId);
-      session.runner.stop();
+      // A Stop that was pressed offline can arrive during a later run.
+      if (runId === undefined || runId === session.runner.runId) session.runner.stop();
       return session.summary();
     },
     'task.stop': ({ sessionId, taskId }) => sessions.get(sessionId).stopTask(taskId),

@@ -2,6 +2,7 @@ import { ReinsError } from '../../protocol/errors.ts';
 import type { Event } from '../../protocol/frames.ts';
 import { LEASE_MS } from '../../protocol/limits.ts';
 import type { Params } from '../../protocol/methods.ts';
+import type { SessionDetail } from '../../protocol/sessions.ts';
 import type { Device } from '../devices/devices.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import type { Changed, Sessions } from '../sessions/sessions.ts';
@@ -122,11 +123,16 @@ export class Peer {
     this.send({ method: 'session.changed', params: summary });
   }
 
+  /** A guest is told nothing of other sessions. */
+  detailOf(session: OpenSession): SessionDetail {
+    return { ...session.detail(), ...(this.device.sessionId && { overlaps: [] }) };
+  }
+
   tellDetail(sessionId: string): void {
     for (const [lease, held] of this.#around.sessions.isLoaded(sessionId)
       ? this.#leasesOn(sessionId)
       : []) {
-      const detail = { ...held.session.detail(), present: this.#around.present(sessionId) };
+      const detail = { ...this.detailOf(held.session), present: this.#around.present(sessionId) };
       const json = JSON.stringify(detail);
       if (held.sentDetail !== json)
         this.send({ method: 'session.detail', params: { lease, detail } });

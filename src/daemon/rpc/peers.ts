@@ -11,6 +11,7 @@ export class Peers {
   readonly leaseChanges = new Store(0);
   readonly #peers = new Set<Peer>();
   readonly #sessions: Sessions;
+  readonly #unheard: string[] = [];
 
   constructor(sessions: Sessions) {
     this.#sessions = sessions;
@@ -41,6 +42,20 @@ export class Peers {
     for (const peer of this.#peers) {
       if (peer.watchesList && peer.device.grant.includes(needs)) peer.send(event);
     }
+  }
+
+  /** Tells the computer's own windows now, or else the next that opens. */
+  announce(news?: string): void {
+    if (news) this.#unheard.push(news);
+    if (
+      this.#unheard.length === 0 ||
+      !this.all().some((peer) => peer.watchesList && peer.device.grant.includes('host'))
+    )
+      return;
+    this.tell('host', {
+      method: 'remote.changed',
+      params: { announcement: this.#unheard.splice(0).join(' ') },
+    });
   }
 
   #present(sessionId: string): string[] | undefined {

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import { failure, type Reply, type RequestId } from '../../protocol/frames.ts';
 import { methods, type Method, type Params, type Result } from '../../protocol/methods.ts';
-import { digestOf } from '../store/operations.ts';
+import type { Database } from '../store/database.ts';
+import { atMostOnce, digestOf } from '../store/operations.ts';
 import { checkGrant, checkGuest, type Lookups, type Named } from './authorise.ts';
 import type { Peer } from './peer.ts';
 
@@ -25,9 +26,11 @@ const Request = z.object({
 export class Router {
   readonly #handlers: Handlers;
   readonly #lookups: Lookups;
+  readonly #appdata: Database;
   readonly #mutations = new Map<string, { digest: string; result: Promise<unknown> }>();
 
-  constructor(handlers: Handlers, lookups: Lookups) {
+  constructor(handlers: Handlers, lookups: Lookups, appdata: Database) {
+    this.#appdata = appdata;
     this.#lookups = lookups;
     this.#handlers = handlers;
   }
@@ -59,7 +62,13 @@ export class Router {
     // Scripts count 1, 2, 3 on every connection, so only a string names a request for good.
     if (!mutates || typeof request.id === 'number') return handler(params, peer);
     const key = `${peer.device.deviceId} ${request.id}`;
-    return this.#once(key, digestOf([method, params]), async () => handler(params, peer));
+    const work = async (): Promise<unknown> => handler(params, peer);
+    const durably = (): Promise<unknown> => atMostOnce(this.#appdata, key, work);
+    return this.#once(
+      key,
+      digestOf([method, params]),
+      'durable' in methods[method] ? durably : work,
+    );
   }
 
   #once(key: string, digest: string, work: () => Promise<unknown>): Promise<unknown> {

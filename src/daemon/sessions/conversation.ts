@@ -5,6 +5,7 @@ import type { Engine, RowFact, RunSpec } from '../../engines/engine.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { ContentOf } from '../../protocol/rows.ts';
+import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { History } from '../history/history.ts';
 import type { Keeper } from '../history/keeper.ts';
 import { afterLookup, type Lookup } from '../outbox/decisions.ts';
@@ -23,6 +24,11 @@ export interface Stores {
   timeline: Database;
   records: SessionRecords;
   keeper: Keeper;
+  checkpoints: Checkpoints;
+  /** Where attachments, worktrees and accounts go. Unlike `REINS_HOME`, agents may read it. */
+  dataFolder: string;
+  /** Copies of conversations that are being made, and are not to be discovered meanwhile. */
+  forking: Set<Promise<unknown>>;
 }
 
 /** All that is stored of one session: its record, outbox and rows, held to the engine's record. */
@@ -33,6 +39,8 @@ export class Conversation {
   readonly outbox: Outbox;
   readonly timelines: Timelines;
   readonly history: History;
+  /** The files that the present run has edited. */
+  readonly edited = new Set<string>();
 
   constructor(sessionId: string, engine: Engine, stores: Stores) {
     this.sessionId = sessionId;
@@ -64,6 +72,9 @@ export class Conversation {
     const isMessage = fact.type === 'row' && fact.row.kind === 'user' && !fact.subagent;
     const entry = isMessage && this.outbox.find(fact.row.id);
     if (isMessage && !this.record.begun) this.stores.records.beginSegment(this.sessionId);
+    if (fact.type === 'row' && fact.row.kind === 'edit' && this.isOwnRun()) {
+      for (const { path } of fact.row.files) this.edited.add(path);
+    }
     if (entry) this.deliver(entry);
     else this.timelines.apply(fact);
   }
@@ -135,6 +146,7 @@ export class Conversation {
       this.deliver(entry);
       this.notice('cleared', 'The agent starts afresh from here.', `${entry.operationId}:cleared`);
       this.stores.records.addSegment(this.sessionId);
+      this.update({ context: null, rewind: null });
     });
   }
 
@@ -157,6 +169,7 @@ export class Conversation {
       if (state === 'delivered') this.deliver(entry);
       else this.outbox.mark(entry.queueId, state, reason);
     }
+    this.edited.clear();
     const hadOpenRows = this.timelines.close();
     this.#keep();
     return hadOpenRows || (this.history.current?.progress.turn ?? 'finished') !== 'finished';

@@ -11,6 +11,8 @@ import { readImage } from '../outbox/images.ts';
 import { Pacer } from '../timeline/pacer.ts';
 import type { Conversation } from './conversation.ts';
 
+import { TurnMarks } from './turn-marks.ts';
+
 export type Ending =
   | { cause: 'quiet' | 'stopped' | 'quit' }
   /** An earlier daemon died during it. */
@@ -29,12 +31,17 @@ export class LiveRun implements RunListener {
   readonly #pacer: Pacer;
   readonly #ending = Promise.withResolvers<Ending>();
   readonly #over = new AbortController();
+  readonly marks: TurnMarks;
   #closed = false;
 
   constructor(conversation: Conversation, approvals: Approvals, changed: () => void) {
     this.#conversation = conversation;
     this.#approvals = approvals;
     this.#changed = changed;
+    this.marks = new TurnMarks(conversation, () => {
+      this.pump();
+      changed();
+    });
     this.#pacer = new Pacer({
       apply: (fact) => this.#guard(() => conversation.apply(fact)),
       checkpoint: () => this.#guard(() => conversation.timelines.of().checkpoint()),
@@ -55,13 +62,18 @@ export class LiveRun implements RunListener {
     const { released } = (await this.run?.close()) ?? { released: true };
     this.#pacer.flush();
     this.#closed = true;
+    await this.marks.settled();
     return { ending, released };
   }
 
   /** Sends what the engine can take now, and ends the run once there is nothing left to do. */
   pump(): void {
     this.#guard(() => {
-      for (let next = this.#next(); next; next = this.#next()) this.#dispatch(next);
+      this.marks.follow(this.run?.phase ?? 'busy');
+      for (let next = this.#next(); next; next = this.#next()) {
+        if (this.run?.phase !== 'turn' && !this.marks.isReadyFor(next.operationId)) return;
+        this.#dispatch(next);
+      }
       if (this.run?.phase === 'quiet') this.end({ cause: 'quiet' });
     });
   }
@@ -105,12 +117,12 @@ export class LiveRun implements RunListener {
   #next(): OutboxEntry | undefined {
     if (!this.run || this.#over.signal.aborted) return undefined;
     const { phase, level } = this.run;
-    const { outbox, engine, record } = this.#conversation;
+    const { outbox, record } = this.#conversation;
     const next = nextToSend(outbox.entries(), phase);
     if (!next || isClear(next)) return undefined;
     if (phase === 'quiet' && level !== record.level) return undefined;
-    const word = next.text.trim().split(/\s/, 1)[0];
-    const isCommand = engine.info.commands.some(({ name }) => word === `/${name}`);
+    // A command takes a turn of its own. A path has a second slash.
+    const isCommand = /^\s*\/[\w:-]+(\s|$)/.test(next.text);
     return phase === 'turn' && isCommand ? undefined : next;
   }
 
@@ -119,7 +131,7 @@ export class LiveRun implements RunListener {
     const attached = images.map(({ imageId }) => readImage([stores.appdata], sessionId, imageId));
     stores.appdata.transaction(() => {
       outbox.mark(queueId, 'dispatched');
-      this.#conversation.update({ running: true, problem: null });
+      this.#conversation.update({ running: true, problem: null, rewind: null });
     });
     this.run?.send({ operationId, text, images: attached });
   }
@@ -153,6 +165,8 @@ export class LiveRun implements RunListener {
       }
       case 'follow-up':
         return void outbox.add({ operationId: randomUUID(), ...event, images: [], queue: false });
+      case 'context':
+        return conversation.update({ context: { used: event.used, size: event.size } });
       case 'level':
         return conversation.update({ level: event.level });
       case 'turn-failed':

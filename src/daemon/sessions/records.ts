@@ -1,18 +1,30 @@
 import { randomUUID } from 'node:crypto';
 import type { Description } from '../../engines/engine.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/engines.ts';
-import type { Problem, Session } from '../../protocol/sessions.ts';
+import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { UNDELIVERED } from '../outbox/outbox.ts';
+import type { Span } from '../checkpoints/revert.ts';
 import type { Database } from '../store/database.ts';
 import { pieceOf } from '../timeline/heads.ts';
 import { realPath } from '../workspace/paths.ts';
 
+type Json = 'problem' | 'context' | 'rewind';
 type Flag = 'running' | 'pinned' | 'archived' | 'unread';
+
+/** What it takes to undo a rewind. */
+interface Rewound {
+  /** Marks its rows and turns. */
+  number: number;
+  engineSessionId: string | null;
+  files?: Span;
+}
 
 /** What `appdata.db` knows of a session, with its last segment. */
 export interface SessionRecord extends Omit<Session, 'status'> {
   titleSource: (typeof TITLE_SOURCES)[number];
   running: boolean;
+  context?: SessionDetail['context'];
+  rewind?: Rewound;
   /** The last segment holds a message, so it must be resumed and never replaced. */
   begun: boolean;
 }
@@ -21,10 +33,8 @@ export interface SessionRecord extends Omit<Session, 'status'> {
 const TITLE_SOURCES = ['prompt', 'summary', 'named', 'renamed'] as const;
 
 type Changes = Partial<
-  Settings & Pick<SessionRecord, 'title' | 'titleSource' | Flag | 'updatedAt'>
-> & {
-  problem?: Problem | null;
-};
+  Settings & Pick<SessionRecord, 'title' | 'titleSource' | 'worktreeOf' | Flag | 'updatedAt'>
+> & { [Name in Json]?: SessionRecord[Name] | null };
 
 const TITLE_LENGTH = 80;
 const LAST_SEGMENT = 'SELECT max(segment) FROM segments WHERE sessionId';
@@ -108,10 +118,13 @@ export class SessionRecords {
   /** Takes all that refers to it along, and remembers its transcripts so as not to find them again. */
   delete(sessionId: string): void {
     this.#db.transaction(() => {
-      for (const id of this.segments(sessionId))
-        this.#db.run('REPLACE INTO deleted VALUES (?)', id);
+      for (const id of this.segments(sessionId)) this.markDeleted(id);
       this.#db.run('DELETE FROM sessions WHERE sessionId = ?', sessionId);
     });
+  }
+
+  markDeleted(engineSessionId: string): void {
+    this.#db.run('REPLACE INTO deleted VALUES (?)', engineSessionId);
   }
 
   wasDeleted(engineSessionId: string): boolean {
@@ -120,21 +133,25 @@ export class SessionRecords {
     );
   }
 
-  update(sessionId: string, { problem, ...plain }: Changes): void {
-    const columns = Object.entries({
-      ...plain,
-      problem: problem && JSON.stringify(problem),
-    }).filter(([, value]) => value !== undefined);
+  update(sessionId: string, changes: Changes): void {
+    const columns = Object.entries(changes).filter(([, value]) => value !== undefined);
     if (columns.length === 0) return;
     const assignments = columns.map(([name]) => `${name} = ?`).join(', ');
     const values = columns.map(([, value]) =>
-      typeof value === 'boolean' ? Number(value) : (value ?? null),
+      typeof value === 'boolean'
+        ? Number(value)
+        : typeof value === 'object'
+          ? value && JSON.stringify(value)
+          : value,
     );
     this.#db.run(`UPDATE sessions SET ${assignments} WHERE sessionId = ?`, ...values, sessionId);
   }
 
-  addSegment(sessionId: string): void {
-    this.#db.run('INSERT INTO segments (sessionId) VALUES (?)', sessionId);
+  /** Without an id, the next run starts a conversation. */
+  addSegment(sessionId: string, engineSessionId?: string): void {
+    const sql =
+      'INSERT INTO segments (sessionId, engineSessionId, begun) VALUES (?1, ?2, ?2 IS NOT NULL)';
+    this.#db.run(sql, sessionId, engineSessionId ?? null);
   }
 
   /** Names the conversation that the engine writes from now on. */
@@ -158,13 +175,18 @@ interface Discovered extends Description {
   changedAt: number;
 }
 
-type Stored = Omit<SessionRecord, 'problem' | 'begun' | Flag> &
-  Record<Flag | 'begun', number> & { problem: string | null };
+type Stored = Omit<SessionRecord, Json | 'begun' | Flag> &
+  Record<Flag | 'begun', number> &
+  Record<Json, string | null>;
 
 function toRecord(stored: Stored): SessionRecord {
+  const parsed = <Name extends Json>(name: Name): SessionRecord[Name] =>
+    (JSON.parse(stored[name] ?? 'null') ?? undefined) as SessionRecord[Name];
   return {
     ...stored,
-    problem: stored.problem === null ? undefined : (JSON.parse(stored.problem) as Problem),
+    problem: parsed('problem'),
+    context: parsed('context'),
+    rewind: parsed('rewind'),
     running: stored.running === 1,
     begun: stored.begun === 1,
     pinned: stored.pinned === 1,

@@ -1,6 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from '../../engines/engine.ts';
-import { asReinsError } from '../../protocol/errors.ts';
+import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import { Problem } from '../../protocol/sessions.ts';
 import type { Approvals } from '../approvals/approvals.ts';
@@ -17,6 +18,8 @@ export interface RunnerContext {
   spare: Spare;
   /** Resolves once nothing that an earlier daemon started is alive. */
   leftoversEnded: Promise<void>;
+  /** The sessions that are running now. */
+  running(): Conversation[];
   changed(sessionId: string): void;
 }
 
@@ -30,14 +33,22 @@ export class Runner {
   #live: LiveRun | undefined;
   #interruption: 'stopped' | 'quit' | undefined;
   #backOff = new AbortController();
+  #occupied = false;
+  #runId = '';
 
   constructor(conversation: Conversation, context: RunnerContext) {
     this.#conversation = conversation;
     this.#context = context;
   }
 
-  get activity(): 'working' | 'stopping' | undefined {
-    return this.#driving && (this.#interruption ? 'stopping' : 'working');
+  /** `occupied` is work of Reins's own, such as a rewind. */
+  get activity(): 'working' | 'occupied' | 'stopping' | undefined {
+    if (!this.#driving) return undefined;
+    return this.#interruption ? 'stopping' : this.#occupied ? 'occupied' : 'working';
+  }
+
+  get runId(): string | undefined {
+    return this.#driving && this.#runId;
   }
 
   get run(): Run | undefined {
@@ -50,6 +61,7 @@ export class Runner {
     if (!this.#driving && (this.#next() || this.#conversation.record.running)) {
       // Starts in a moment, so that it is known to be driving from its first step on.
       this.#driving = Promise.resolve().then(() => this.#drive());
+      this.#runId = randomUUID();
     }
     this.#changed();
   }
@@ -61,6 +73,26 @@ export class Runner {
       if (this.#driving) this.#interrupt('stopped');
       this.#changed();
     }
+  }
+
+  /** Does work that no run may overlap. Messages wait for it, and Stop aborts its signal. */
+  async occupy<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    if (this.#driving)
+      throw new ReinsError(
+        'conflict',
+        'This session is running. Stop it, or wait until it is idle.',
+      );
+    [this.#occupied, this.#backOff] = [true, new AbortController()];
+    const { signal } = this.#backOff;
+    const result = this.#context.spare.drop().then(() => work(signal));
+    this.#driving = Promise.allSettled([result]).then(() => {
+      [this.#occupied, this.#driving] = [false, undefined];
+      if (this.#interruption === 'stopped') this.#interruption = undefined;
+      this.wake();
+    });
+    this.#changed();
+    await this.#driving;
+    return result;
   }
 
   /** Ends the run. What waits is sent by the next daemon. */
@@ -75,6 +107,7 @@ export class Runner {
 
   async prepare(): Promise<void> {
     if (this.#driving) return;
+    this.#conversation.stores.checkpoints.warm(this.#conversation.record.cwd);
     await this.#context.spare.prepare(await this.#launch(), () => !this.#driving);
   }
 
@@ -104,8 +137,8 @@ export class Runner {
   }
 
   /** Runs once for a message, and gives the number of runs in a row that have not taken it. */
-  async #try({ queueId }: OutboxEntry, failures: number): Promise<number> {
-    const ending = await this.#runOnce();
+  async #try({ queueId, operationId }: OutboxEntry, failures: number): Promise<number> {
+    const ending = await this.#runOnce(operationId);
     const { state, held } = this.#conversation.outbox.get(queueId);
     if (state !== 'stored' || held || this.#interruption === 'quit') return 0;
     const pause = BACK_OFF_MS[failures];
@@ -120,10 +153,12 @@ export class Runner {
     return failures + 1;
   }
 
-  async #runOnce(): Promise<Ending> {
+  async #runOnce(operationId: string): Promise<Ending> {
     const live = new LiveRun(this.#conversation, this.#context.approvals, () => this.#changed());
     if (this.#interruption === 'stopped') this.#interruption = undefined;
     this.#live = live;
+    // While the engine starts.
+    live.marks.isReadyFor(operationId);
     this.#changed();
     try {
       await this.#context.spare.launch(await this.#launch(), live, (run) => (live.run = run));
@@ -147,6 +182,7 @@ export class Runner {
     const crashed = ending.cause === 'crashed' || ending.cause === 'lost';
     const { running } = conversation.record;
     const cutShort = running && (await conversation.reconcile({ released, crashed }));
+    await conversation.stores.checkpoints.mark(conversation.record);
     if (cutShort && ending.cause !== 'quiet') {
       conversation.notice(
         ending.cause === 'stopped' ? 'stopped' : 'interrupted',

@@ -6,6 +6,8 @@ import type { Params } from '../../protocol/methods.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { withAnswer } from '../approvals/answered-row.ts';
 import { authorOf, type Device } from '../devices/devices.ts';
+import { join } from 'node:path';
+import { attachmentsFolder, withFiles } from '../outbox/attachments.ts';
 import { storeImage } from '../outbox/images.ts';
 import type { Outbox } from '../outbox/outbox.ts';
 import { once } from '../store/operations.ts';
@@ -32,7 +34,11 @@ export class OpenSession {
     const resting = atRest({ ...record, problem: fault ?? record.problem });
     const asks = this.#context.approvals.list(record.sessionId).length > 0;
     const otherwise = this.conversation.history.isWorkingElsewhere ? 'working' : resting.status;
-    return { ...resting, status: asks ? 'waiting' : (activity ?? otherwise) };
+    return {
+      ...resting,
+      runId: this.runner.runId,
+      status: asks ? 'waiting' : activity === 'occupied' ? 'working' : (activity ?? otherwise),
+    };
   }
 
   detail(): SessionDetail {
@@ -48,24 +54,37 @@ export class OpenSession {
       levelInForce: run?.level === session.level ? undefined : run?.level,
       notLoaded: trusted ? [] : presentFiles(session.cwd, engine.projectFiles),
       elsewhere: history.elsewhere,
+      context: record.context,
+      overlaps: this.#overlaps(),
+      canUndoRewind: record.rewind !== undefined,
       cannotResume: run ? undefined : this.conversation.obstacle()?.message,
     };
   }
 
   send(
-    { operationId, text, images = [], queue = false }: Omit<Message, 'sessionId'>,
+    { operationId, text, images = [], files = [], queue = false }: Omit<Message, 'sessionId'>,
     by?: string,
   ): Receipt {
     const { sessionId, stores, record } = this.conversation;
     return this.changeOutbox((outbox) =>
-      once(stores.appdata, { operationId, content: [sessionId, text, images] }, () => {
+      once(stores.appdata, { operationId, content: [sessionId, text, images, files] }, () => {
         const stored = images.map((image) => storeImage(stores.appdata, sessionId, image));
         this.conversation.update({
-          title: record.title || titleOf(text),
+          title: record.title || titleOf(text || (files[0]?.name ?? '')),
           updatedAt: Date.now(),
           archived: false,
         });
-        return outbox.add({ operationId, text, images: stored, queue, by });
+        return outbox.add({
+          operationId,
+          text: withFiles(
+            text,
+            files,
+            join(attachmentsFolder(stores.dataFolder, sessionId), operationId),
+          ),
+          images: stored,
+          queue,
+          by,
+        });
       }),
     );
   }
@@ -119,16 +138,20 @@ export class OpenSession {
 
   /** Two programs must not hold one conversation, and its transcript must be where the engine looks. */
   async handBack(): Promise<{ resumeCommand: string }> {
-    if (this.runner.activity)
-      throw new ReinsError(
-        'conflict',
-        'This session is running. Stop it, or wait until it is idle.',
-      );
-    await this.#context.spare.drop();
-    const { cwd, resume } = await this.conversation.runSpec();
+    const { cwd, resume } = await this.runner.occupy(() => this.conversation.runSpec());
     if (!resume)
       throw new ReinsError('not-found', 'This session has no messages to continue from.');
     return { resumeCommand: commandIn(cwd, this.conversation.engine.resumeCommand(resume)) };
+  }
+
+  #overlaps(): SessionDetail['overlaps'] {
+    const others = this.#context.running().filter((other) => other !== this.conversation);
+    return others.flatMap((other) =>
+      [...other.edited.intersection(this.conversation.edited)].map((path) => ({
+        path,
+        title: other.record.title,
+      })),
+    );
   }
 
   async stopTask(taskId: string): Promise<void> {
@@ -144,6 +167,8 @@ export function atRest({
   titleSource: _source,
   running: _running,
   begun: _begun,
+  context: _context,
+  rewind: _rewind,
   ...session
 }: SessionRecord): Session {
   const title = session.title || 'New session';

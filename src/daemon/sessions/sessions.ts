@@ -1,9 +1,11 @@
-import type { Engine } from '../../engines/engine.ts';
+import type { Engine, RunSpec } from '../../engines/engine.ts';
 import { stayAwake } from '../../platform/stay-awake.ts';
 import { DEFAULT_SETTINGS, type Level, type Settings } from '../../protocol/engines.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
+import { rm } from 'node:fs/promises';
+import { attachmentsFolder } from '../outbox/attachments.ts';
 import { Approvals } from '../approvals/approvals.ts';
 import { once } from '../store/operations.ts';
 import { setting, type Setting } from '../store/settings.ts';
@@ -15,7 +17,7 @@ import type { Runner, RunnerContext } from './runner.ts';
 import { atRest, OpenSession } from './session.ts';
 import { Spare } from './spare.ts';
 
-type NewSession = Omit<Params<'session.create'>, 'operationId'>;
+type NewSession = Omit<Params<'session.create'>, 'operationId' | 'worktree'>;
 
 export interface Changed {
   sessionId: string;
@@ -45,7 +47,13 @@ export class Sessions {
     this.approvals = new Approvals(stores.appdata, changed);
     this.lastEngine = setting(stores.appdata, 'last-engine');
     this.#stores = stores;
-    this.#context = { approvals: this.approvals, spare: new Spare(), leftoversEnded, changed };
+    this.#context = {
+      approvals: this.approvals,
+      spare: new Spare(),
+      leftoversEnded,
+      changed,
+      running: () => [...this.#working].flatMap((id) => this.#loaded.get(id)?.conversation ?? []),
+    };
   }
 
   engine(name: string): Engine {
@@ -107,12 +115,18 @@ export class Sessions {
     );
   }
 
-  create({ operationId, ...wanted }: Params<'session.create'>): Session {
+  /** `fill` completes a new session, in the commit that creates it. */
+  create(
+    { operationId, ...wanted }: Params<'session.create'>,
+    fill?: (sessionId: string) => void,
+  ): Session {
     const content = [wanted.engine, wanted.cwd, settingsOf(wanted)];
     const sessionId = once(this.#stores.appdata, { operationId, content }, () => {
-      const { cwd, settings } = this.#check(wanted);
+      const { cwd, settings } = this.check(wanted);
       this.lastEngine.write(wanted.engine);
-      return this.#stores.records.create(wanted.engine, cwd, settings);
+      const created = this.#stores.records.create(wanted.engine, cwd, settings);
+      fill?.(created);
+      return created;
     });
     const session = this.get(sessionId);
     this.#announce(session);
@@ -134,15 +148,27 @@ export class Sessions {
 
   async prepare(wanted: Params<'session.prepare'>): Promise<void> {
     if ('sessionId' in wanted) return this.get(wanted.sessionId).runner.prepare();
-    const { engine, cwd, settings } = this.#check(wanted);
-    const trusted = trustIn(this.#stores.appdata, cwd) === true;
-    const spec = { cwd, trusted, settings, resume: undefined };
-    await this.#context.spare.prepare({ engine, spec, epoch: 0 }, () => true);
+    const { engine, cwd, settings } = this.check(wanted);
+    this.#stores.checkpoints.warm(cwd);
+    await this.#context.spare.prepare(
+      { engine, spec: this.freshSpec(cwd, settings), epoch: 0 },
+      () => true,
+    );
+  }
+
+  freshSpec(cwd: string, settings = DEFAULT_SETTINGS): RunSpec {
+    return {
+      cwd,
+      trusted: trustIn(this.#stores.appdata, cwd) === true,
+      settings,
+      resume: undefined,
+    };
   }
 
   async delete({ sessionId, transcript }: Params<'session.delete'>): Promise<void> {
     const { runner, conversation } = this.get(sessionId);
     const { records, keeper, timeline, appdata } = this.#stores;
+    const { cwd } = conversation.record;
     runner.stop();
     await Promise.all([runner.rested(), this.#context.spare.drop()]);
     if (transcript) await conversation.history.removeTranscripts();
@@ -153,6 +179,11 @@ export class Sessions {
     records.delete(sessionId);
     for (const db of [timeline, appdata]) db.emptyLog();
     for (const listener of this.#deleteListeners) listener(sessionId);
+    await rm(attachmentsFolder(this.#stores.dataFolder, sessionId), {
+      recursive: true,
+      force: true,
+    });
+    await this.#stores.checkpoints.tidy(cwd).catch(console.error);
   }
 
   onDelete(listener: (sessionId: string) => void): () => void {
@@ -178,7 +209,7 @@ export class Sessions {
     await Promise.all(this.engines.map((engine) => engine.close()));
   }
 
-  #check(wanted: NewSession): { engine: Engine; cwd: string; settings: Settings } {
+  check(wanted: NewSession): { engine: Engine; cwd: string; settings: Settings } {
     const engine = this.engine(wanted.engine);
     const checked = { engine, cwd: realFolder(wanted.cwd), settings: settingsOf(wanted) };
     engine.binary();

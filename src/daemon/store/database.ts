@@ -1,5 +1,5 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-import { makePrivateFile } from '../../platform/private-files.ts';
+
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 
 export interface Schema {
@@ -17,7 +17,7 @@ export class Database {
 
   constructor(path: string, schema: Schema) {
     this.#path = path;
-    this.#sqlite = this.#guard(() => new DatabaseSync(makePrivateFile(path), { timeout: 2000 }));
+    this.#sqlite = this.#guard(() => new DatabaseSync(path, { timeout: 2000 }));
     const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
     if (version > schema.migrations.length) {
       this.close();

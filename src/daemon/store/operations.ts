@@ -34,3 +34,17 @@ export function once<Result>(
     return result;
   });
 }
+
+/** For work outside the database. A repeat after a restart is refused, since nobody knows how far it got. */
+export async function atMostOnce<Result>(
+  appdata: Database,
+  key: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  if (appdata.run("INSERT OR IGNORE INTO operations VALUES (?, '', 'null')", key).changes > 0)
+    return work();
+  throw new ReinsError(
+    'conflict',
+    'Reins restarted during this, so it is not done again. Look at how things stand first.',
+  );
+}

@@ -5,7 +5,7 @@ export const appdataSchema: Schema = {
   synchronous: 'FULL',
   migrations: [
     `CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
-     CREATE TABLE projects (cwd TEXT PRIMARY KEY, trusted INTEGER NOT NULL) STRICT;
+     CREATE TABLE projects (cwd TEXT PRIMARY KEY, trusted INTEGER, setUp TEXT) STRICT;
      CREATE TABLE sessions (
        sessionId TEXT PRIMARY KEY,
        engine TEXT NOT NULL,
@@ -19,6 +19,10 @@ export const appdataSchema: Schema = {
        model TEXT,
        effort TEXT,
        problem TEXT,
+      worktreeOf TEXT,
+      context TEXT,
+      -- What it takes to undo the last rewind, until a message is sent.
+      rewind TEXT,
        -- Set before a run starts and cleared once it is settled, so a crash leaves it set.
        running INTEGER NOT NULL DEFAULT 0,
        updatedAt INTEGER NOT NULL
@@ -34,7 +38,19 @@ export const appdataSchema: Schema = {
      CREATE INDEX segmentsByEngineId ON segments (engineSessionId);
      -- Conversations that were deleted in Reins, and must not be discovered again.
      CREATE TABLE deleted (engineSessionId TEXT PRIMARY KEY) STRICT;
-     CREATE TABLE operations (
+     -- The project's files at both ends of a turn, as trees in its store of checkpoints.
+    CREATE TABLE turns (
+      turn INTEGER PRIMARY KEY,
+      sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+      -- The message that began it, unless the engine did.
+      rowId TEXT,
+      before TEXT NOT NULL,
+      after TEXT,
+      rewoundBy INTEGER
+    ) STRICT;
+    CREATE INDEX turnsBySession ON turns (sessionId);
+
+    CREATE TABLE operations (
        operationId TEXT PRIMARY KEY,
        digest TEXT NOT NULL,
        result TEXT NOT NULL
@@ -117,7 +133,7 @@ export const timelineSchema: Schema = {
        -- Where its first line is, once that has been read.
        transcript INTEGER,
        offset INTEGER,
-       -- It is on a branch that the conversation has left.
+       -- 1 if it is on a branch that the conversation has left, plus twice the rewind that took it.
        hidden INTEGER NOT NULL DEFAULT 0,
        indexed INTEGER NOT NULL DEFAULT 0,
        kind TEXT NOT NULL,

@@ -68,7 +68,7 @@ export class RowStore {
 
   whole(id: string): (WholeRow & { hidden: boolean }) | undefined {
     const stored = this.#stored(id);
-    return stored && { ...this.#withBodies(stored), hidden: stored.hidden === 1 };
+    return stored && { ...this.#withBodies(stored), hidden: stored.hidden !== 0 };
   }
 
   overlay(): WholeRow[] {
@@ -171,8 +171,24 @@ export class RowStore {
   hide(transcript: number, spans: Span[]): boolean {
     const within =
       'EXISTS (SELECT 1 FROM json_each(?2) WHERE value ->> 0 <= offset AND offset < value ->> 1)';
-    const sql = `UPDATE rows SET hidden = NOT hidden WHERE transcript = ?1 AND hidden != ${within}`;
+    const sql = `UPDATE rows SET hidden = hidden + 1 - 2 * (hidden % 2) WHERE transcript = ?1 AND hidden % 2 != ${within}`;
     return this.#db.run(sql, transcript, JSON.stringify(spans)).changes > 0;
+  }
+
+  /** Hides the rows from a position on in a rewind's name, or with none shows its rows again. */
+  markRewound(rewind: number, from: number | undefined): boolean {
+    const sql =
+      from === undefined
+        ? 'UPDATE rows SET hidden = hidden % 2 WHERE timeline = ?1 AND hidden / 2 = ?2 AND ?3 IS NULL'
+        : 'UPDATE rows SET hidden = hidden + 2 * ?2 WHERE timeline = ?1 AND hidden < 2 AND position >= ?3';
+    return this.#db.run(sql, this.#timeline, rewind, from ?? null).changes > 0;
+  }
+
+  /** The name of a shown row's transcript, and where in it the row begins. */
+  sourceOf(id: string): { name: string; offset: number } | undefined {
+    const sql =
+      'SELECT name, offset FROM rows JOIN transcripts USING (transcript) WHERE timeline = ? AND id = ? AND NOT hidden';
+    return this.#db.get(sql, this.#timeline, id);
   }
 
   /** Says whether there were any such rows. */

@@ -132,6 +132,14 @@ export class Timeline {
     this.#rewrite(() => this.#store.hide(transcript, spans));
   }
 
+  markRewound(rewind: number, from: number | undefined): void {
+    this.#rewrite(() => this.#store.markRewound(rewind, from));
+  }
+
+  sourceOf(id: string): { name: string; offset: number } | undefined {
+    return this.#store.sourceOf(id);
+  }
+
   withdraw(rows: Withdrawal): void {
     this.#rewrite(() => this.#store.remove(rows));
   }

@@ -7,7 +7,7 @@ import type { Image } from '../../protocol/messages.ts';
 import type { Result } from '../../protocol/methods.ts';
 import { isInProject, realFolder, realPath } from './paths.ts';
 
-const IMAGES: Record<string, Image['mediaType']> = {
+export const IMAGES: Record<string, Image['mediaType']> = {
   '.png': 'image/png',
   '.jpg': 'image/jpeg',
   '.jpeg': 'image/jpeg',
@@ -15,15 +15,42 @@ const IMAGES: Record<string, Image['mediaType']> = {
   '.webp': 'image/webp',
 };
 
-export async function readProjectFile(
-  { cwd, reinsHome }: { cwd: string; reinsHome: string },
-  named: string,
-): Promise<Result<'file.read'>> {
+export interface Reach {
+  cwd: string;
+  reinsHome: string;
+}
+
+/** The real path, if it may be shown. */
+export function pathInProject({ cwd, reinsHome }: Reach, named: string): string {
   const path = realPath(resolve(cwd, named));
   // A project can be the home folder, which holds Reins's own secrets.
-  if (!isInProject(cwd, path) || isInProject(reinsHome, path)) {
+  if (
+    !isInProject(cwd, path) ||
+    isInProject(reinsHome, path) ||
+    isInProject(`${reinsHome}-data/accounts`, path)
+  ) {
     throw new ReinsError('forbidden', `${named} is outside the project, so it is not shown.`);
   }
+  return path;
+}
+
+export async function listProjectFolder(reach: Reach, named: string): Promise<Result<'file.list'>> {
+  const found = await readdir(pathInProject(reach, named), { withFileTypes: true }).catch(
+    unreadable(named),
+  );
+  const entries = found
+    .filter(({ name }) => name !== '.git')
+    .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }));
+  const order = new Intl.Collator(undefined, { numeric: true });
+  return {
+    entries: entries.toSorted(
+      (a, b) => Number(b.isFolder) - Number(a.isFolder) || order.compare(a.name, b.name),
+    ),
+  };
+}
+
+export async function readProjectFile(reach: Reach, named: string): Promise<Result<'file.read'>> {
+  const path = pathInProject(reach, named);
   const file = await stat(path).catch(unreadable(named));
   if (!file.isFile()) throw new ReinsError('invalid-params', `${named} is not a file.`);
   if (file.size > limits.fileBytes) {

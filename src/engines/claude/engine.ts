@@ -1,15 +1,20 @@
+import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { ReinsError } from '../../protocol/errors.ts';
 import type { AccountInfo, Options } from '@anthropic-ai/claude-agent-sdk/core';
 import { claudeBinary } from '../../platform/engine-binaries.ts';
 import { isRoot } from '../../platform/user.ts';
 import {
   DEFAULT_SETTINGS,
+  type Command,
   type EngineInfo,
   type EngineStatus,
   type Model,
 } from '../../protocol/engines.ts';
 import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
-import { findBinary, signedOut, statusAfter } from '../failures.ts';
+import { findBinary, lastWords, signedOut, statusAfter } from '../failures.ts';
 import { Host, type HostListener } from './host.ts';
 import { environmentFor, optionsFor } from './options.ts';
 import { ClaudeRun } from './run.ts';
@@ -112,27 +117,56 @@ export class ClaudeEngine implements Engine {
     return new ClaudeRun({ start, ready: (host) => this.#signedIn(host) }, spec, listener);
   }
 
+  commands(spec: RunSpec): Promise<Command[]> {
+    return this.#consult(spec, async (host) => {
+      const commands = await host.control('supportedCommands');
+      return commands.map(({ name, description }) => ({ name, description }));
+    });
+  }
+
+  async fork(
+    { resume }: RunSpec & { resume: string },
+    title: string,
+    cut?: string,
+  ): Promise<string> {
+    const args = [
+      join(import.meta.dirname, 'fork-session.js'),
+      resume,
+      title,
+      ...(cut ? [cut] : []),
+    ];
+    const options = { env: await this.#context.environment(), windowsHide: true };
+    const { stdout } = await promisify(execFile)(process.execPath, args, options).catch(
+      ({ stderr }: { stderr: string }) => {
+        throw new ReinsError(
+          'engine-failed',
+          `Claude could not copy the conversation.${lastWords(stderr)}`,
+        );
+      },
+    );
+    return stdout.trim();
+  }
+
   async close(): Promise<void> {
     await this.#probe;
   }
 
   async #ask(): Promise<EngineStatus> {
     const spec = { cwd: homedir(), trusted: false, settings: DEFAULT_SETTINGS, resume: undefined };
-    const options = optionsFor(spec, this.#context.reinsHome);
-    let host: Host | undefined;
-    try {
-      // The person's settings can hold their sign-in, but nothing in them should run for this.
-      const quiet = { ...(options.settings as object), disableAllHooks: true };
-      host = await this.#start({ ...options, settings: quiet, strictMcpConfig: true });
+    return this.#consult(spec, async (host) => {
       const models = await this.#signedIn(host);
       const { effective } = await host.control('getSettings');
       this.#ready = { state: 'ready', models, defaultModel: effective.model ?? 'default' };
       return this.#ready;
-    } catch (error) {
-      return statusAfter(error);
-    } finally {
-      void host?.kill();
-    }
+    }).catch(statusAfter);
+  }
+
+  /** Starts Claude only to ask it something. Settings can hold a sign-in, but nothing in them should run. */
+  async #consult<Answer>(spec: RunSpec, ask: (host: Host) => Promise<Answer>): Promise<Answer> {
+    const options = optionsFor(spec, this.#context.reinsHome);
+    const settings = { ...(options.settings as object), disableAllHooks: true };
+    const host = await this.#start({ ...options, settings, strictMcpConfig: true });
+    return host.ready.then(() => ask(host)).finally(() => void host.kill());
   }
 
   async #start(options: Options, listener?: HostListener): Promise<Host> {

@@ -13,7 +13,7 @@ import type {
 /** Those declared here work, but are missing from the SDK's types or declared otherwise. */
 export interface Controls extends Pick<
   Query,
-  'setPermissionMode' | 'setModel' | 'applyFlagSettings' | 'stopTask'
+  'setPermissionMode' | 'setModel' | 'applyFlagSettings' | 'stopTask' | 'supportedCommands'
 > {
   interrupt(options: { cancelQueued: true }): Promise<unknown>;
   getSettings(): Promise<{ effective: { model?: string } }>;

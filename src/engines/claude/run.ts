@@ -40,6 +40,7 @@ export class ClaudeRun implements Run {
   #settings: Settings;
   #levelAfterPlan: Level = 'edit';
   #asksForPlanMode = false;
+  #lastAnswer: Extract<EngineMessage, { type: 'assistant' }>['message'] | undefined;
   #closing = false;
 
   constructor(starter: HostStarter, spec: RunSpec, listener: RunListener) {
@@ -149,11 +150,29 @@ export class ClaudeRun implements Run {
       if (message.type === 'assistant') this.#asksForPlanMode ||= asksForPlanMode(message);
       if (message.type === 'result' && this.#closing) this.#interrupted.resolve();
       this.#turns.follow(message);
+      this.#gauge(message);
       for (const event of this.#rows.follow(message)) this.#listener.emit(event);
       if (message.type !== 'stream_event') this.#listener.emit({ type: 'changed' });
     } catch (error) {
       console.error(`Skipped a message from Claude: ${String(error)}`);
     }
+  }
+
+  /** An answer says how much context it used, and only the turn's result how much there is. */
+  #gauge(message: EngineMessage): void {
+    if (message.type === 'assistant' && !message.parent_tool_use_id && !message.error)
+      this.#lastAnswer = message.message;
+    if (message.type !== 'result' || !this.#lastAnswer) return;
+    const { model, usage } = this.#lastAnswer;
+    const used =
+      usage.input_tokens +
+      (usage.cache_read_input_tokens ?? 0) +
+      (usage.cache_creation_input_tokens ?? 0) +
+      usage.output_tokens;
+    const size = Object.entries(message.modelUsage).findLast(([name]) =>
+      name.startsWith(model),
+    )?.[1].contextWindow;
+    if (size) this.#listener.emit({ type: 'context', used, size });
   }
 
   #news(message: Extract<EngineMessage, { type: 'system' }>): void {

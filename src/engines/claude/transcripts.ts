@@ -57,6 +57,10 @@ export function claudeTranscripts(
         },
       };
     },
+    cutBefore({ line }) {
+      const { type, parentUuid } = line as Line;
+      return (type === 'user' && parentUuid) || undefined;
+    },
     describe: (_, sample) => describe(sample as Sample<Line>),
     openElsewhere() {
       const open = liveSessions(join(home, 'sessions'));

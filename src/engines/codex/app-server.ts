@@ -105,6 +105,15 @@ export class AppServer {
     if (this.#retired && this.#threads.size === 0) void this.close();
   }
 
+  /** For a thread in which nothing has run. */
+  async unload(threadId: string): Promise<void> {
+    const closed = new Promise((resolve) =>
+      this.claim(threadId, ({ method }) => method === 'thread/closed' && resolve(undefined)),
+    );
+    await within(EXIT_MS, Promise.all([this.request('thread/unsubscribe', { threadId }), closed]));
+    this.release(threadId);
+  }
+
   /** Ends it as soon as no session is using it, and says whether that was now. */
   async retire(): Promise<boolean> {
     this.#retired = true;

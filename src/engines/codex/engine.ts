@@ -1,5 +1,5 @@
 import { codexBinary } from '../../platform/engine-binaries.ts';
-import type { EngineInfo, EngineStatus } from '../../protocol/engines.ts';
+import type { Command, EngineInfo, EngineStatus } from '../../protocol/engines.ts';
 import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
 import { findBinary, signedOut, statusAfter } from '../failures.ts';
 import { accessAt, threadConfig } from './access.ts';
@@ -94,6 +94,22 @@ export class CodexEngine implements Engine {
     await (await this.#running()).request('account/login/start', { type: 'apiKey', apiKey });
   }
 
+  async commands({ cwd }: RunSpec): Promise<Command[]> {
+    const { data } = await (
+      await this.#running()
+    ).request('skills/list', { cwds: [cwd], forceReload: true });
+    return data
+      .flatMap(({ skills }) => skills)
+      .filter(({ enabled }) => enabled)
+      .map(({ name, description }) => ({ name, description, typed: `$${name}` }));
+  }
+
+  async fork(spec: RunSpec, _title: string, beforeTurnId?: string): Promise<string> {
+    const { server, threadId } = await this.#openThread(spec, { beforeTurnId });
+    await server.unload(threadId);
+    return threadId;
+  }
+
   open(spec: RunSpec, listener: RunListener): Run {
     return new CodexRun(() => this.#openThread(spec), spec, listener);
   }
@@ -103,7 +119,10 @@ export class CodexEngine implements Engine {
     await server?.close();
   }
 
-  async #openThread(spec: RunSpec): ReturnType<OpenThread> {
+  async #openThread(
+    spec: RunSpec,
+    fork?: { beforeTurnId: string | undefined },
+  ): ReturnType<OpenThread> {
     const server = await this.#signedIn();
     const env = await this.#context.environment();
     const [{ config: own }, trust] = await Promise.all([
@@ -122,7 +141,12 @@ export class CodexEngine implements Engine {
     this.#resuming.add(spec.resume);
     const { thread, model } = await (
       spec.resume
-        ? server.request('thread/resume', { ...params, threadId: spec.resume, excludeTurns: true })
+        ? server.request(fork ? 'thread/fork' : 'thread/resume', {
+            ...params,
+            ...fork,
+            threadId: spec.resume,
+            excludeTurns: true,
+          })
         : server.request('thread/start', params)
     ).finally(() => this.#resuming.delete(spec.resume));
     return { server, threadId: thread.id, defaults: { model, effort: own.model_reasoning_effort } };

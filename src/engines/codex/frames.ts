@@ -119,6 +119,12 @@ export type Notification =
       params: InTurn & { run: { eventName: string; status: string; entries: { text: string }[] } };
     }
   | { method: 'serverRequest/resolved'; params: { threadId: string; requestId: number } }
+  | {
+      method: 'thread/tokenUsage/updated';
+      params: InTurn & {
+        tokenUsage: { last: { totalTokens: number }; modelContextWindow?: number | null };
+      };
+    }
   | { method: 'thread/closed'; params: { threadId: string } };
 
 export type ServerRequest =
@@ -188,6 +194,8 @@ export interface Requests {
   };
   'thread/start': OpenedThread;
   'thread/resume': OpenedThread;
+  'thread/fork': OpenedThread;
+  'skills/list': { data: { skills: { name: string; description: string; enabled: boolean }[] }[] };
   'thread/unsubscribe': { status: string };
   'thread/compact/start': unknown;
   'thread/delete': unknown;

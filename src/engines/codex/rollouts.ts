@@ -60,6 +60,7 @@ export function codexTranscripts(
       return path ? { path, length: base.end_byte_offset } : undefined;
     },
     reader: (firstLine) => readerFor(firstLine as Line | undefined),
+    cutBefore: (_, earlier) => turnBegunAfter(earlier as Iterable<Entry<Line>>),
     describe: (head, { first }) => describe(head as Line | undefined, first, home),
     openElsewhere(only) {
       const locks = join(home, 'thread-writer-locks');
@@ -73,6 +74,17 @@ export function codexTranscripts(
     perishable: () => [],
     remove: (threadId) => engine.remove(threadId),
   };
+}
+
+/** The turn that has started in these lines, unless a message in them has begun it. */
+function turnBegunAfter(earlier: Iterable<Entry<Line>>): string | undefined {
+  for (const {
+    line: { payload },
+  } of earlier) {
+    if (payload?.type === 'task_started') return payload.turn_id;
+    if (payload?.type === 'user_message' || payload?.item?.type === 'UserMessage') break;
+  }
+  return undefined;
 }
 
 /** The second id is made from the time, so a later file has a greater one. */

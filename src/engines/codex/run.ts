@@ -161,6 +161,10 @@ export class CodexRun implements Run {
     if (method === 'item/started' && params.item.type !== 'userMessage')
       this.#listener.emit({ type: 'recorded' });
     if (method === 'item/completed') this.#completed(params.item, params.turnId);
+    if (method === 'thread/tokenUsage/updated') {
+      const { last, modelContextWindow: size } = params.tokenUsage;
+      if (size) this.#listener.emit({ type: 'context', used: last.totalTokens, size });
+    }
     if (method === 'turn/completed') this.#endTurn(params.turn);
     if (method === 'hook/completed' && params.run.eventName === 'userPromptSubmit') {
       const [oldest] = this.#unrecorded.keys();

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { EngineInfo, EngineStatus } from '../engines.ts';
+import { Command, EngineInfo, EngineStatus } from '../engines.ts';
 import { Image } from '../messages.ts';
 import { Project } from '../sessions.ts';
 import { InSession, mutation, Nothing, Path, query } from './declare.ts';
@@ -39,6 +39,12 @@ export const computerMethods = {
     params: OfEngine,
     result: EngineStatus,
   }),
+  'engine.commands': query({
+    does: 'Lists the commands and skills that an engine has in a folder.',
+    needs: 'own',
+    params: OfEngine.extend({ cwd: Path }),
+    result: z.object({ commands: z.array(Command) }),
+  }),
   'engine.useKey': mutation({
     does: 'Signs an engine in with an API key.',
     needs: 'own',
@@ -70,6 +76,12 @@ export const computerMethods = {
     does: 'Gives or withholds trust, from the next run on.',
     needs: 'own',
     params: z.strictObject({ cwd: Path, trusted: z.boolean() }),
+    result: Project,
+  }),
+  'project.setUp': mutation({
+    does: 'Sets the shell command that prepares each new worktree of a project.',
+    needs: 'own',
+    params: z.strictObject({ cwd: Path, command: z.string().trim().max(10_000) }),
     result: Project,
   }),
   'file.read': query({

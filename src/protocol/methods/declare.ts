@@ -27,3 +27,7 @@ export const Path = z
   .max(4096)
   .regex(/^[^\0]*$/, 'must not hold a NUL character');
 export const InSession = z.strictObject({ sessionId: z.string() });
+/** A mutation whose request id is kept on disk, so that one cut short by a crash is not done again. */
+export const unrepeatable = <D extends Declaration>(
+  method: D,
+): D & { mutates: boolean; durable: true } => ({ ...mutation(method), durable: true });

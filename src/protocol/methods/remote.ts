@@ -34,6 +34,8 @@ export const remoteMethods = {
       link: Address.optional(),
       own: z.strictObject({ url: Address, port: z.int().min(1).max(65_535).optional() }).optional(),
       app: Address.optional(),
+      /** Devices know only the old relay, so a change needs this if there are any. */
+      unpair: z.boolean().optional(),
     }),
     result: RemoteStatus.extend({ recoveryLink: z.string().optional() }),
   }),
@@ -77,7 +79,7 @@ export const remoteMethods = {
       seconds: z
         .int()
         .min(1)
-        .max(365 * 86_400)
+        .max(365 * 86_400, 'a share can last a year at most')
         .optional(),
     }),
     result: Invitation,
@@ -95,6 +97,13 @@ export const remoteMethods = {
     sessionless: true,
     params: Nothing,
     result: Self,
+  }),
+  'device.leave': mutation({
+    does: 'Revokes the caller, which ends the connection.',
+    needs: 'view',
+    sessionless: true,
+    params: Nothing,
+    result: Nothing,
   }),
   'device.list': query({
     does: 'Lists paired devices and guests, and the links that are still open.',

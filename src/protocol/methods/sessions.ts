@@ -9,9 +9,9 @@ const NewSession = z.strictObject({ engine: z.string(), cwd: Path, ...Settings.p
 
 export const sessionMethods = {
   'session.create': mutation({
-    does: 'Creates a session. The same operation gives the same session.',
+    does: 'Creates a session. With `worktree`, it works in a new git worktree. The same operation gives the same session.',
     needs: 'own',
-    params: NewSession.extend({ operationId: OperationId }),
+    params: NewSession.extend({ operationId: OperationId, worktree: z.boolean().optional() }),
     result: Session,
   }),
   'session.list': query({
@@ -80,9 +80,9 @@ export const sessionMethods = {
     result: Nothing,
   }),
   'session.stop': mutation({
-    does: 'Ends the run with its commands and subagents, and holds the queue.',
+    does: 'Ends the run with its commands and subagents, and holds the queue. With `runId`, only if that run is still going.',
     needs: 'prompt',
-    params: InSession,
+    params: InSession.extend({ runId: z.string().optional() }),
     result: Session,
   }),
   'task.stop': mutation({

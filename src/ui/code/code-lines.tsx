@@ -1,72 +1,79 @@
-import {
-  useEffect,
-  useMemo,
-  useRef,
-  type CSSProperties,
-  type ReactElement,
-  type ReactNode,
-} from 'react';
+import { useEffect, useMemo, useRef, type ReactElement, type ReactNode } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import { Revealed } from '../controls/revealed.tsx';
 import { baseName } from '../paths.ts';
-import { colored, useHighlight } from './use-highlight.tsx';
-
-export interface Line {
-  type: 'plain' | 'added' | 'removed' | 'marked' | 'gap';
-  text: string;
-  number?: number;
-}
+import { CodeLine, type Line } from './code-line.tsx';
+import { useHighlight } from './use-highlight.tsx';
 
 export interface Listing {
   path: string;
+  /** Anything that goes above its lines. */
   heading?: ReactNode;
   lines: Line[];
 }
 
+export interface Commenting {
+  start(path: string, line: Line): void;
+  below(path: string, line: Line): ReactNode;
+}
+
+interface Props {
+  label: string;
+  listings: Listing[];
+  /** Old and new side by side. */
+  split?: boolean | undefined;
+  commenting?: Commenting | undefined;
+}
+
+/** A line, and its place among all that are coloured. */
+interface Cell {
+  line: Line;
+  index: number;
+}
+
+type Item = { heading: ReactNode } | { path: string; cells: (Cell | undefined)[] };
+
 const LINE_HEIGHT = 20;
-const looks = {
-  plain: '',
-  added: 'bg-good-soft',
-  removed: 'bg-bad-soft',
-  marked: 'bg-warn-soft',
-  gap: 'bg-side',
-};
-const signs = { plain: '', added: '+', removed: '−', marked: '', gap: '⋯' };
 
 /** Files or diffs, numbered, coloured and wrapped. Only the lines on screen are drawn. */
-export function CodeLines({ label, listings }: { label: string; listings: Listing[] }): ReactNode {
+export function CodeLines({ label, listings, split = false, commenting }: Props): ReactNode {
   const list = useRef<VirtualizerHandle>(null);
-  const { sources, items, digits } = useMemo(() => layOut(listings), [listings]);
+  const { sources, items, digits } = useMemo(() => layOut(listings, split), [listings, split]);
   const highlighted = useHighlight(sources);
-
-  const marked = items.findIndex((item) => 'line' in item && item.line.type === 'marked');
+  const marked = items.findIndex(
+    (item) => 'cells' in item && item.cells[0]?.line.type === 'marked',
+  );
   useEffect(() => {
     if (marked >= 0) list.current?.scrollToIndex(marked, { align: 'center' });
   }, [marked]);
 
-  function draw(item: (typeof items)[number]): ReactElement {
-    if ('heading' in item)
-      return (
-        <div className="flex items-center gap-2 border-b bg-side px-3 py-1.5 text-sm">
-          {item.heading}
-        </div>
-      );
-    const { type, text, number } = item.line;
+  function draw(item: Item): ReactElement {
+    if ('heading' in item) return <div>{item.heading}</div>;
+    const { path, cells } = item;
+    const lines = [...new Set(cells.flatMap((cell) => cell?.line ?? []))];
     return (
-      <div data-line={type} className={`verbatim flex pr-3 ${looks[type]}`}>
-        <span
-          aria-hidden
-          style={{ width: `${digits + 1.5}ch` }}
-          className="shrink-0 text-right text-muted select-none"
-        >
-          {number}
-        </span>
-        <span className="w-6 shrink-0 text-center text-muted select-none">{signs[type]}</span>
-        <span className="min-w-0" style={hangingIndent(text)}>
-          {colored(highlighted?.[item.index] ?? [[text]], (piece) => (
-            <Revealed text={piece} />
-          ))}
-        </span>
+      <div>
+        <div className={split ? 'grid grid-cols-2 divide-x' : undefined}>
+          {cells.map((cell, side) =>
+            cell ? (
+              <CodeLine
+                key={side}
+                line={cell.line}
+                number={
+                  split && side === 0
+                    ? (cell.line.numberBefore ?? cell.line.number)
+                    : cell.line.number
+                }
+                spans={highlighted?.[cell.index]}
+                digits={digits}
+                onComment={commenting && (() => commenting.start(path, cell.line))}
+              />
+            ) : (
+              <div key={side} className="bg-side" />
+            ),
+          )}
+        </div>
+        {commenting &&
+          lines.map((line, index) => <div key={index}>{commenting.below(path, line)}</div>)}
       </div>
     );
   }
@@ -80,27 +87,35 @@ export function CodeLines({ label, listings }: { label: string; listings: Listin
   );
 }
 
-/** What wraps continues under its own line's code, and not at the margin. */
-function hangingIndent(text: string): CSSProperties {
-  const columns = Math.min(text.search(/[^ ]|$/), 12) + 2;
-  return { paddingLeft: `${columns}ch`, textIndent: `-${columns}ch` };
-}
-
-function layOut(listings: Listing[]) {
+function layOut(listings: Listing[], split: boolean) {
   let index = 0;
-  const items = listings.flatMap(({ heading, lines }) => [
-    ...(heading ? [{ heading }] : []),
-    ...lines.map((line) => ({ line, index: index++ })),
-  ]);
+  const items = listings.flatMap(({ path, heading, lines }): Item[] => {
+    const cells = lines.map((line) => ({ line, index: index++ }));
+    const rows = split ? sideBySide(cells) : cells.map((cell) => [cell]);
+    return [...(heading ? [{ heading }] : []), ...rows.map((row) => ({ path, cells: row }))];
+  });
   const sources = listings
     .filter(({ lines }) => lines.length > 0)
     .map(({ path, lines }) => ({
       code: lines.map(({ text }) => text).join('\n'),
       language: baseName(path).split('.').at(-1) ?? '',
     }));
-  const digits = Math.max(
+  const digits = listings.reduce(
+    (most, { lines }) => Math.max(most, String(lines.at(-1)?.number ?? '').length),
     2,
-    ...listings.map(({ lines }) => String(lines.at(-1)?.number ?? '').length),
   );
   return { items, sources, digits };
+}
+
+/** An added line goes beside the first removed one that has nothing there yet. */
+function sideBySide(cells: Cell[]): (Cell | undefined)[][] {
+  const rows: (Cell | undefined)[][] = [];
+  let open = 0;
+  for (const cell of cells) {
+    const { type } = cell.line;
+    if (type === 'removed') rows.push([cell, undefined]);
+    else if (type === 'added' && open < rows.length) rows[open++]?.splice(1, 1, cell);
+    else open = rows.push([type === 'added' ? undefined : cell, cell]);
+  }
+  return rows;
 }

@@ -1,4 +1,3 @@
-import { parsePatch, type StructuredPatchHunk } from 'diff';
 import { use, useMemo, type ReactNode } from 'react';
 import type { FileChange } from '../../protocol/rows.ts';
 import { Link } from '../controls/link.tsx';
@@ -7,52 +6,50 @@ import { relativeTo } from '../paths.ts';
 import { sessionHref } from '../state/route.ts';
 import { Place } from '../state/session-views.ts';
 import { LineCounts } from '../timeline/step.tsx';
-import { CodeLines, type Line, type Listing } from './code-lines.tsx';
+import { CodeLines, type Listing } from './code-lines.tsx';
+import { linesByFile } from './diff-lines.ts';
 
-export function Diff({ diff, files }: { diff: string; files: FileChange[] }): ReactNode {
-  const listings = useMemo(() => listDiff(diff.replaceAll('\r\n', '\n'), files), [diff, files]);
+type File = FileChange & { hunks?: string };
+
+/** One `diff` for all the files, or else each with its own hunks. */
+export function Diff({ diff, files }: { diff?: string; files: File[] }): ReactNode {
+  const listings = useMemo(
+    () => (diff === undefined ? files.map((file) => listingOf(file)) : listDiff(diff, files)),
+    [diff, files],
+  );
   return <CodeLines label="Diff" listings={listings} />;
+}
+
+export function listingOf(file: File, heading: ReactNode = <FileHeading file={file} />): Listing {
+  return {
+    path: file.movedTo ?? file.path,
+    heading,
+    lines: (file.hunks && linesByFile(file.hunks)?.flat()) || [],
+  };
 }
 
 /** A diff that does not parse, or does not match its files, is shown whole as it was written. */
 function listDiff(diff: string, files: FileChange[]): Listing[] {
-  const patches = hunksByFile(diff);
-  const matches = patches?.length === files.length;
+  const parsed = linesByFile(diff);
+  const matches = parsed?.length === files.length;
   const listings = files.map((file, index) => ({
-    path: file.path,
-    heading: <FileHeading file={file} />,
-    lines: matches ? (patches[index] ?? []).flatMap(hunkLines) : [],
+    ...listingOf(file),
+    lines: (matches && parsed[index]) || [],
   }));
   if (matches || !diff) return listings;
   return [
     ...listings,
-    { path: 'diff', lines: diff.split('\n').map((text) => ({ type: 'plain', text })) },
+    { path: 'diff', lines: diff.split(/\r?\n/).map((text) => ({ type: 'plain', text })) },
   ];
 }
 
-function hunksByFile(diff: string): StructuredPatchHunk[][] | undefined {
-  try {
-    return parsePatch(diff).map(({ hunks }) => hunks);
-  } catch {
-    return undefined;
-  }
-}
-
-function hunkLines({ oldStart, newStart, lines }: StructuredPatchHunk, index: number): Line[] {
-  let [before, after] = [oldStart, newStart];
-  const listed = lines
-    .filter((line) => !line.startsWith('\\'))
-    .map((line): Line => {
-      const text = line.slice(1);
-      if (line.startsWith('-')) return { type: 'removed', text, number: before++ };
-      if (line.startsWith('+')) return { type: 'added', text, number: after++ };
-      before += 1;
-      return { type: 'plain', text, number: after++ };
-    });
-  return index > 0 ? [{ type: 'gap', text: '' }, ...listed] : listed;
-}
-
-function FileHeading({ file }: { file: FileChange }): ReactNode {
+export function FileHeading({
+  file,
+  children,
+}: {
+  file: FileChange;
+  children?: ReactNode;
+}): ReactNode {
   const { timeline, cwd } = use(Place);
   const { path, movedTo, change } = file;
   const name = (
@@ -61,7 +58,7 @@ function FileHeading({ file }: { file: FileChange }): ReactNode {
     />
   );
   return (
-    <>
+    <div className="flex min-h-8 items-center gap-2 border-y bg-side px-3 py-0.5 text-sm">
       {change === 'delete' ? (
         <span className="font-medium wrap-anywhere">{name}</span>
       ) : (
@@ -76,6 +73,7 @@ function FileHeading({ file }: { file: FileChange }): ReactNode {
         {{ add: 'new', delete: 'deleted', update: '' }[change]}
       </span>
       <LineCounts files={[file]} />
-    </>
+      {children}
+    </div>
   );
 }

@@ -27,13 +27,10 @@ export function useHighlight(sources: readonly Source[]): Span[][] | undefined {
   return done?.sources === sources ? done.lines : undefined;
 }
 
-export function colored(
-  spans: readonly Span[],
-  draw = (text: string): ReactNode => text,
-): ReactNode {
+export function colored(spans: readonly Span[]): ReactNode {
   return spans.map(([text, color], index) => (
     <span key={index} style={{ color }}>
-      {draw(text)}
+      {text}
     </span>
   ));
 }

@@ -1,4 +1,4 @@
-import { ImagePlus, X } from 'lucide-react';
+import { FileText, Paperclip, X } from 'lucide-react';
 import { useEffect, useRef, type ReactNode } from 'react';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Thumbnail } from '../controls/thumbnail.tsx';
@@ -6,17 +6,24 @@ import { useStore } from '../state/use-store.ts';
 import type { Draft } from './draft.ts';
 
 export function Attachments({ draft }: { draft: Draft }): ReactNode {
-  const images = useStore(draft.images);
-  if (images.length === 0) return null;
+  const attached = useStore(draft.attached);
+  if (attached.length === 0) return null;
   return (
     <ul aria-label="Attachments" className="flex shrink-0 gap-2 overflow-x-auto px-3 pt-3">
-      {images.map((image, index) => (
+      {attached.map((one, index) => (
         <li key={index} className="flex items-start">
-          <Thumbnail image={image} />
+          {'name' in one ? (
+            <span className="flex h-16 w-32 items-center gap-1.5 rounded-lg border bg-soft px-2 text-xs">
+              <FileText />
+              <span className="line-clamp-3 wrap-anywhere">{one.name}</span>
+            </span>
+          ) : (
+            <Thumbnail image={one} />
+          )}
           <IconButton
             icon={X}
-            label="Remove image"
-            onClick={() => draft.images.set(images.toSpliced(index, 1))}
+            label={`Remove ${'name' in one ? one.name : 'image'}`}
+            onClick={() => draft.attached.set(attached.toSpliced(index, 1))}
           />
         </li>
       ))}
@@ -42,11 +49,15 @@ export function AttachButton({ draft }: { draft: Draft }): ReactNode {
 
   return (
     <>
-      <IconButton icon={ImagePlus} label="Attach images" onClick={() => input.current?.click()} />
+      <IconButton
+        icon={Paperclip}
+        label="Attach files or photos"
+        onClick={() => input.current?.click()}
+      />
       <input
         ref={input}
         type="file"
-        accept="image/*"
+
         multiple
         hidden
         onChange={({ target }) => {

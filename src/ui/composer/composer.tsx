@@ -15,16 +15,21 @@ import { showError } from '../state/toast.ts';
 import { useStore } from '../state/use-store.ts';
 import { counted } from '../wording.ts';
 import { AttachButton, Attachments } from './attachments.tsx';
-import { useCommandMenu } from './command-menu.tsx';
-import { Draft } from './draft.ts';
+import type { SessionDetail } from '../../protocol/sessions.ts';
+import { useCompletions } from './completions.tsx';
+import { ContextMeter } from './context-meter.tsx';
+import { draftOf } from './draft.ts';
 import { SendButtons, type Run } from './send-buttons.tsx';
 import { usePrepare, type Preparation } from './use-prepare.ts';
 import { useRecall } from './use-recall.ts';
 
-export type Outgoing = Pick<Message, 'text' | 'images' | 'queue'>;
+export type Outgoing = Pick<Message, 'text' | 'images' | 'files' | 'queue'>;
 
 interface Props {
   draftKey: string;
+  /** The folder whose files and commands are offered. */
+  cwd: string | undefined;
+  context?: SessionDetail['context'];
   engine: EngineInfo | undefined;
   prepare: Preparation | undefined;
   run?: Run | undefined;
@@ -38,6 +43,8 @@ interface Props {
 
 export function Composer({
   draftKey,
+  cwd,
+  context,
   engine,
   prepare,
   run,
@@ -45,15 +52,30 @@ export function Composer({
   onSend,
   children,
 }: Props): ReactNode {
-  const [draft] = useState(() => new Draft(draftKey));
+  const draft = draftOf(draftKey);
+  const [caret, setCaret] = useState(Infinity);
   const [sending, setSending] = useState(false);
   const text = useStore(draft.text);
-  const images = useStore(draft.images);
+  const attached = useStore(draft.attached);
+  const [images, files] = [
+    attached.filter((one) => 'mediaType' in one),
+    attached.filter((one) => 'name' in one),
+  ];
   const busy = useStore(draft.attaching) > 0 || sending;
-  const empty = !text.trim() && images.length === 0;
-  const menu = useCommandMenu(engine?.commands ?? [], text, (next) => draft.text.set(next));
+  const empty = !text.trim() && attached.length === 0;
+
   const recall = useRecall(draft.text, earlier);
   const box = useRef<HTMLTextAreaElement>(null);
+  const menu = useCompletions(engine, cwd, {
+    text,
+    caret,
+    replace(length, word) {
+      const end = Math.min(caret, text.length);
+      box.current?.setRangeText(word, end - length, end, 'end');
+      draft.text.set(box.current?.value ?? text);
+      setCaret(end - length + word.length);
+    },
+  });
   usePrepare(prepare, text);
   useLayoutEffect(() => fitToText(box.current), [text]);
 
@@ -68,6 +90,7 @@ export function Composer({
     const message = {
       text: text.trim(),
       ...(images.length > 0 && { images }),
+      ...(files.length > 0 && { files }),
       ...(queue && { queue }),
     };
     try {
@@ -89,11 +112,12 @@ export function Composer({
   }
 
   function onPaste(event: ClipboardEvent): void {
-    const { files, types } = event.clipboardData;
+    const { files: pasted, types } = event.clipboardData;
     // Spreadsheets and word processors put a picture of the text beside the text.
-    if (files.length === 0 || (types.includes('text/plain') && types.includes('text/html'))) return;
+    if (pasted.length === 0 || (types.includes('text/plain') && types.includes('text/html')))
+      return;
     event.preventDefault();
-    void draft.attach([...files]);
+    void draft.attach([...pasted]);
   }
 
   return (
@@ -108,7 +132,11 @@ export function Composer({
         rows={1}
         value={text}
         readOnly={sending}
-        onChange={({ target }) => draft.text.set(target.value)}
+        onChange={({ target }) => {
+          draft.text.set(target.value);
+          setCaret(target.selectionEnd);
+        }}
+        onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
         className="field-sizing-content max-h-[calc(var(--visible-height,100dvh)*0.28)] min-h-11 w-full resize-none px-3.5 pt-3 pb-2 outline-none"
@@ -119,6 +147,7 @@ export function Composer({
         <div className="flex min-w-0 flex-1 scrollbar-none overflow-x-auto *:shrink-0 max-md:mask-r-from-[calc(100%-1rem)] max-md:pr-3">
           {children}
         </div>
+        {context && <ContextMeter {...context} />}
         <SendButtons run={run} empty={empty} busy={busy} onSend={(queue) => void submit(queue)} />
       </div>
     </div>
@@ -127,7 +156,7 @@ export function Composer({
 
 function placeholder(engine: EngineInfo | undefined, run: Run | undefined): string {
   if (run) return 'Steer this turn, or queue the next';
-  return `Message ${engine?.label ?? 'the agent'}${isTouch.get() ? '' : '. Enter to send, / for commands'}`;
+  return `Message ${engine?.label ?? 'the agent'}${isTouch.get() ? '' : '. Enter to send, / for commands, @ for files'}`;
 }
 
 function fitToText(box: HTMLTextAreaElement | null): void {

@@ -1,14 +1,22 @@
 import { Store } from '../../client/store.ts';
 import { limits } from '../../protocol/limits.ts';
-import type { Image } from '../../protocol/messages.ts';
-import { draftImages } from '../state/device-storage.ts';
+
+import { draftAttachments, type Attachment } from '../state/device-storage.ts';
 import { showError } from '../state/toast.ts';
-import { fitImage } from './fit-image.ts';
+import { base64Of, fitImage } from './fit-image.ts';
+
+const drafts = new Map<string, Draft>();
+
+export function draftOf(key: string): Draft {
+  const draft = drafts.get(key) ?? new Draft(key);
+  drafts.set(key, draft);
+  return draft;
+}
 
 /** What a person has typed and attached, kept on this device until it is sent. */
 export class Draft {
   readonly text: Store<string>;
-  readonly images = new Store<Image[]>([]);
+  readonly attached = new Store<Attachment[]>([]);
   /** How many files are still being read. Sending waits, or it would leave them behind. */
   readonly attaching = new Store(0);
 
@@ -17,9 +25,11 @@ export class Draft {
     const textKey = `reins.draft.${key}`;
     this.text = new Store(localStorage.getItem(textKey) ?? '');
     this.text.subscribe(() => saveText(textKey, this.text.get()));
-    draftImages.load(key).then((saved) => {
-      if (saved) this.images.set([...saved, ...this.images.get()]);
-      this.images.subscribe(() => void draftImages.save(key, this.images.get()).catch(showError));
+    draftAttachments.load(key).then((saved) => {
+      if (saved) this.attached.set([...saved, ...this.attached.get()]);
+      this.attached.subscribe(
+        () => void draftAttachments.save(key, this.attached.get()).catch(showError),
+      );
     }, showError);
   }
 
@@ -31,15 +41,26 @@ export class Draft {
 
   clear(): void {
     this.text.set('');
-    if (this.images.get().length > 0) this.images.set([]);
+    if (this.attached.get().length > 0) this.attached.set([]);
   }
 
   async #add(file: File): Promise<void> {
-    const image = await fitImage(file);
-    if (this.images.get().length >= limits.imagesPerMessage) {
-      throw new Error(`A message can hold ${limits.imagesPerMessage} images at most.`);
-    }
-    this.images.set([...this.images.get(), image]);
+    const isPhoto =
+      (file.type.startsWith('image/') && file.type !== 'image/svg+xml') ||
+      /\.(png|jpe?g|gif|webp|hei[cf])$/i.test(file.name);
+    const bytes = this.attached
+      .get()
+      .reduce((sum, one) => sum + ('name' in one ? one.data.length * 0.75 : 0), file.size);
+    if (!isPhoto && bytes > limits.attachedBytes)
+      throw new Error(
+        `A message can hold ${limits.attachedBytes / 1e6} MB of files. Put larger ones in the project.`,
+      );
+    const attachment = isPhoto
+      ? await fitImage(file)
+      : { name: file.name, data: await base64Of(file) };
+    if (this.attached.get().length >= limits.imagesPerMessage)
+      throw new Error(`A message can hold ${limits.imagesPerMessage} attachments at most.`);
+    this.attached.set([...this.attached.get(), attachment]);
   }
 }
 

@@ -43,11 +43,14 @@ function redraw(bitmap: ImageBitmap, scale: number, type: string): Promise<Blob>
   return canvas.convertToBlob({ type, quality: 0.85 });
 }
 
-function encode(blob: Blob, mediaType: Image['mediaType']): Promise<Image> {
+async function encode(blob: Blob, mediaType: Image['mediaType']): Promise<Image> {
+  return { mediaType, data: await base64Of(blob) };
+}
+
+export function base64Of(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () =>
-      resolve({ mediaType, data: (reader.result as string).replace(/^.*?,/, '') });
+    reader.onload = () => resolve((reader.result as string).replace(/^[^,]*,?/, ''));
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(blob);
   });

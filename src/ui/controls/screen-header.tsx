@@ -32,7 +32,6 @@ export function ScreenHeader({ children }: { children?: ReactNode }): ReactNode 
   );
 }
 
-/** Lies over what follows it, so that a flickering link moves nothing. */
 export function OfflineNote(): ReactNode {
   const offline = useStore(connection.status, (status) => {
     if (status.state !== 'offline') return undefined;
@@ -41,9 +40,9 @@ export function OfflineNote(): ReactNode {
     return status.reason ?? 'Reconnecting to your computer.';
   });
   return (
-    <div role="status" className="relative z-10">
+    <div role="status" className="shrink-0">
       {offline && (
-        <p className="absolute inset-x-0 flex items-center justify-center gap-2 bg-warn-soft px-4 py-1.5 text-sm text-warn">
+        <p className="flex items-center justify-center gap-2 bg-warn-soft px-4 py-1.5 text-sm text-warn">
           <WifiOff />
           {offline}
         </p>

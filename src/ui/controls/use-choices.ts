@@ -4,6 +4,9 @@ import { isComposing } from '../keys.ts';
 interface Choices {
   /** For the field that has the focus meanwhile. */
   field: ComponentProps<'input'>;
+  active: number;
+  /** Says whether the list took the key. */
+  onKey(event: KeyboardEvent): boolean;
   list: ComponentProps<'div'>;
   option(index: number): ComponentProps<'div'>;
 }
@@ -17,13 +20,13 @@ export function useChoices(text: string, picks: readonly (() => void)[]): Choice
     document.getElementById(id + active)?.scrollIntoView({ block: 'nearest' });
   }, [id, active]);
 
-  function onKeyDown(event: KeyboardEvent): void {
+  function onKey(event: KeyboardEvent): boolean {
     const step = { ArrowDown: 1, ArrowUp: picks.length - 1 }[event.key];
-    if (isComposing(event.nativeEvent) || active < 0) return;
+    if (isComposing(event.nativeEvent) || active < 0) return false;
     if (step !== undefined) setMoved({ text, index: (active + step) % picks.length });
     else if (event.key === 'Enter') picks[active]?.();
-    else return;
-    event.preventDefault();
+    else return false;
+    return true;
   }
 
   return {
@@ -32,8 +35,10 @@ export function useChoices(text: string, picks: readonly (() => void)[]): Choice
       'aria-expanded': active >= 0,
       'aria-controls': id,
       'aria-activedescendant': active < 0 ? undefined : id + active,
-      onKeyDown,
+      onKeyDown: (event) => onKey(event) && event.preventDefault(),
     },
+    active,
+    onKey,
     list: { id, role: 'listbox' },
     option: (index) => ({
       id: id + index,

@@ -13,6 +13,7 @@ import { navigate, sessionHref } from '../state/route.ts';
 import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { SignInHelp } from './sign-in-help.tsx';
+import { WorktreeChoice } from './worktree-choice.tsx';
 import { TrustQuestion } from './trust-question.tsx';
 
 const FolderPicker = onDemand(async () => (await import('./folder-picker.tsx')).FolderPicker);
@@ -21,10 +22,11 @@ const defaults: Settings = { level: 'edit', model: null, effort: null };
 
 export function NewSession({ folder }: { folder: string | undefined }): ReactNode {
   const list = useStore(engines);
-  const recentFolder = useStore(sessions, (all) => all?.[0]?.cwd);
+  const recentFolder = useStore(sessions, (all) => all?.[0]?.worktreeOf ?? all?.[0]?.cwd);
   const [cwd, setCwd] = useState(folder);
   const [picking, setPicking] = useState(false);
   const [chosenEngine, setChosenEngine] = useState<string>();
+  const [worktree, setWorktree] = useState(false);
   const [settings, setSettings] = useState(defaults);
   // Taken once: work in another project must not change the folder under the person's hands.
   if (!cwd && recentFolder) setCwd(recentFolder);
@@ -35,13 +37,19 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
   const project = useQuery('project.inspect', cwd ? { cwd } : undefined);
   const choices = engine && cwd ? { engine, cwd, ...settings } : undefined;
 
+  const inWorktree = worktree && project.result?.isRepository;
+
   async function start(message: Outgoing): Promise<boolean> {
     if (!choices) {
       setPicking(true);
       return false;
     }
     const operationId = crypto.randomUUID();
-    const { sessionId } = await connection.call('session.create', { ...choices, operationId });
+    const { sessionId } = await connection.call('session.create', {
+      ...choices,
+      operationId,
+      worktree: inWorktree,
+    });
     send({ ...message, sessionId });
     navigate(sessionHref(sessionId), { replace: location.pathname === '/new' });
     loadEngines();
@@ -67,8 +75,13 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
           </button>
           <Composer
             draftKey="new"
+            cwd={cwd}
             engine={info}
-            prepare={choices && { params: choices, dependsOn: project.result?.trusted }}
+            prepare={
+              choices && !inWorktree
+                ? { params: choices, dependsOn: project.result?.trusted }
+                : undefined
+            }
             onSend={start}
           >
             {list && engine && (
@@ -90,6 +103,14 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
               />
             )}
           </Composer>
+          {project.result?.isRepository && (
+            <WorktreeChoice
+              key={cwd}
+              project={project.result}
+              chosen={worktree}
+              onChoose={setWorktree}
+            />
+          )}
           {project.error && (
             <p role="alert" className="px-1 text-sm text-bad">
               {project.error}

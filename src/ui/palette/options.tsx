@@ -1,11 +1,20 @@
 /** What the palette offers: commands, sessions by their titles, and rows by their text. */
-import { Keyboard, MessageSquare, Settings, SquarePen, type LucideIcon } from 'lucide-react';
+import {
+  FileDiff,
+  FolderTree,
+  SquareTerminal,
+  Keyboard,
+  MessageSquare,
+  Settings,
+  SquarePen,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Hit } from '../../protocol/search.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { baseName } from '../paths.ts';
 import { dialog } from '../state/dialog.ts';
-import { navigate, sessionHref } from '../state/route.ts';
+import { navigate, sessionHref, toggleTool } from '../state/route.ts';
 import { recentView } from '../state/session-views.ts';
 import { showError } from '../state/toast.ts';
 import { isStep } from '../timeline/items.ts';
@@ -38,8 +47,14 @@ const commands = [
   { icon: Keyboard, label: 'Keys', pick: () => dialog.set('keys') },
 ];
 
-export function commandOptions(text: string): Option[] {
-  return commands
+const sessionCommands = [
+  { icon: FileDiff, label: 'Changes', pick: () => toggleTool('changes') },
+  { icon: FolderTree, label: 'Files', pick: () => toggleTool('files') },
+  { icon: SquareTerminal, label: 'Terminal', pick: () => toggleTool('terminal') },
+];
+
+export function commandOptions(text: string, inSession: boolean): Option[] {
+  return [...(inSession ? sessionCommands : []), ...commands]
     .filter(({ label }) => holdsWords(label, text))
     .map(({ icon, label, pick }) => ({ key: label, content: line(icon, label), pick }));
 }

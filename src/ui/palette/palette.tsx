@@ -39,7 +39,7 @@ export function Palette({ inSession }: { inSession: boolean }): ReactNode {
   );
   const options = [
     ...(kind ? [] : sessionOptions(listed, text)),
-    ...(scope || engine || kind ? [] : commandOptions(text)),
+    ...(scope || engine || kind ? [] : commandOptions(text, !!openId)),
     ...found.hits.map((hit) =>
       hitOption(
         hit,

@@ -1,23 +1,24 @@
 import { use, useMemo, type ReactNode } from 'react';
-import { CodeLines, type Line } from '../code/code-lines.tsx';
+import { cutShort, type Line } from '../code/code-line.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
+import { CodeLines } from '../code/code-lines.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { imageSource } from '../controls/thumbnail.tsx';
 import { Place } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
 import { counted } from '../wording.ts';
 
-/** A minified file is one line, and a line is drawn whole. */
-const LINE_CHARACTERS = 10_000;
-
 interface Props {
   path: string;
   line?: number;
+  /** As Markdown, instead of its source. */
+  rendered?: boolean;
   /** Shown if the file cannot be read. */
   fallback?: ReactNode;
 }
 
 /** The file as it is now. */
-export function FileView({ path, line, fallback }: Props): ReactNode {
+export function FileView({ path, line, rendered, fallback }: Props): ReactNode {
   const { sessionId } = use(Place).timeline;
   const { result: file, error } = useQuery('file.read', { sessionId, path });
   const listings = useMemo(
@@ -29,6 +30,12 @@ export function FileView({ path, line, fallback }: Props): ReactNode {
   if (!file) return <Empty>Loading…</Empty>;
   switch (file.type) {
     case 'text':
+      if (rendered)
+        return (
+          <div tabIndex={0} className="scroller p-4">
+            <Markdown text={file.text} streaming={false} />
+          </div>
+        );
       return file.text ? (
         <CodeLines label="File" listings={listings} />
       ) : (
@@ -54,9 +61,6 @@ function listLines(text: string, marked: number | undefined): Line[] {
     .map((line, index) => ({
       type: index + 1 === marked ? 'marked' : 'plain',
       number: index + 1,
-      text:
-        line.length > LINE_CHARACTERS
-          ? `${line.slice(0, LINE_CHARACTERS)}… (${counted(line.length - LINE_CHARACTERS, 'more character')})`
-          : line,
+      text: cutShort(line),
     }));
 }

@@ -9,18 +9,19 @@ interface Props {
   title: ReactNode;
   /** Sits beside the title. */
   note?: ReactNode;
-  /** It was opened from a subagent's timeline, which Back returns to. */
+  /** It may have been opened from another panel, which Back returns to. */
   nested?: boolean;
+  wide?: boolean;
   children: ReactNode;
 }
 
-export function PanelFrame({ title, note, nested, children }: Props): ReactNode {
+export function PanelFrame({ title, note, nested, wide, children }: Props): ReactNode {
   const phone = useStore(isPhone);
   const frame = useRef<HTMLElement>(null);
 
   useEffect(() => {
     const opener = document.activeElement;
-    frame.current?.focus();
+    if (!frame.current?.contains(opener)) frame.current?.focus();
     return () => {
       if (opener instanceof HTMLElement && document.activeElement === document.body)
         opener.focus({ preventScroll: true });
@@ -32,7 +33,7 @@ export function PanelFrame({ title, note, nested, children }: Props): ReactNode 
       ref={frame}
       aria-label="Details"
       tabIndex={-1}
-      className="flex min-w-0 flex-col bg-page outline-none max-md:z-10 max-md:screen md:w-[min(46%,52rem)] md:border-l xl:w-[min(38%,52rem)]"
+      className={`flex min-w-0 flex-col bg-page outline-none max-md:z-10 max-md:screen md:border-l ${wide ? 'md:w-[54%]' : 'md:w-[min(46%,52rem)] xl:w-[min(38%,52rem)]'}`}
     >
       <header className="bar gap-2 border-b">
         {(phone || nested) && (

@@ -1,28 +1,33 @@
-import { use, useMemo, type ReactNode } from 'react';
+import { use, useMemo, type ComponentType, type ReactNode } from 'react';
 import type { SessionView } from '../../client/session-view.ts';
 import type { RowOf } from '../../protocol/rows.ts';
 import { Empty } from '../controls/empty.tsx';
-import { relativeTo } from '../paths.ts';
-import type { Panel } from '../state/route.ts';
+
+import type { Panel, Tool } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { isStep } from '../timeline/items.ts';
 import { describeStep, Outcome } from '../timeline/step.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
-import { FileView } from './file-view.tsx';
+import { FilePanel } from './file-panel.tsx';
+import { onDemand } from '../controls/on-demand.tsx';
 import { PanelFrame } from './panel-frame.tsx';
 import { Input, StepDetails } from './step-details.tsx';
 
+const tools: Record<Tool, ComponentType<{ view: SessionView }>> = {
+  changes: onDemand(async () => (await import('../changes/changes-panel.tsx')).ChangesPanel),
+  files: onDemand(async () => (await import('./files-panel.tsx')).FilesPanel),
+  terminal: onDemand(async () => (await import('../terminal/terminal-panel.tsx')).TerminalPanel),
+};
+
 /** `view` is the session's own timeline, which its screen already watches. */
 export function SidePanel({ panel, view }: { panel: Panel; view: SessionView }): ReactNode {
-  const { cwd } = use(Place);
-  if ('file' in panel) {
-    return (
-      <PanelFrame key={panel.file} title={relativeTo(cwd, panel.file)}>
-        <FileView path={panel.file} line={Number(panel.line) || undefined} />
-      </PanelFrame>
-    );
+  if ('file' in panel)
+    return <FilePanel key={panel.file} path={panel.file} line={Number(panel.line) || undefined} />;
+  if ('tool' in panel) {
+    const ToolPanel = tools[panel.tool];
+    return <ToolPanel view={view} />;
   }
   if (!panel.subagent) return <RowPanel key={panel.row} view={view} rowId={panel.row} />;
   return (

@@ -1,6 +1,8 @@
 import { ScanLine } from 'lucide-react';
 import { useActionState, useState, type ReactNode } from 'react';
-import { pair } from '../../client/remote.ts';
+import { leave, pair } from '../../client/remote.ts';
+import { randomBytes, toBase64 } from '../../channel/bytes.ts';
+import { preference } from '../state/preferences.ts';
 import { isLoopback } from '../../protocol/addresses.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { Failure } from '../controls/failure.tsx';
@@ -116,14 +118,24 @@ export function PairScreen({
   );
 }
 
+function ownSeed(): string {
+  const seed = preference('seed', '');
+  if (!seed.get()) seed.set(toBase64(randomBytes()));
+  return seed.get();
+}
+
 async function pairWith(link: string, name: string): Promise<void> {
-  const computer = await pair(link, name);
+  const computer = await pair(link, name, ownSeed());
   const { deviceId, sessionId } = computer;
   const earlier = paired
     .get()
-    .find((one) => one.computer === computer.computer && one.sessionId === sessionId);
+    .find(
+      (one) =>
+        one.key === computer.key && one.relay === computer.relay && one.sessionId === sessionId,
+    );
   // What was left unsent under an earlier pairing still goes out.
-  if (earlier) {
+  if (earlier && earlier.deviceId !== deviceId) {
+    await leave(earlier);
     for (const unsent of await unsentStorage(earlier.deviceId).load())
       await unsentStorage(deviceId).put(unsent);
     await forgetStored(earlier.deviceId);

@@ -9,7 +9,15 @@ import { act, send, useMay } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { stopsAsked, stopSession } from '../state/stopping.ts';
 import { useStore } from '../state/use-store.ts';
-import { LevelNote, NotLoaded, ProblemBanner, Tasks, Unavailable } from './notes.tsx';
+import {
+  LevelNote,
+  NotLoaded,
+  Overlaps,
+  Rewound,
+  ProblemBanner,
+  Tasks,
+  Unavailable,
+} from './notes.tsx';
 import { Queue } from './queue.tsx';
 
 interface Props {
@@ -50,6 +58,8 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
         {session?.problem && <ProblemBanner session={session} problem={session.problem} />}
         {detail && !session?.problem && <Unavailable detail={detail} />}
         {detail && isOwner && <NotLoaded detail={detail} />}
+        {detail && <Overlaps detail={detail} />}
+        {detail && isOwner && <Rewound detail={detail} />}
         {detail && <Tasks detail={detail} />}
         <Queue sessionId={sessionId} outbox={detail?.outbox ?? []} />
         {detail && <LevelNote detail={detail} />}
@@ -62,6 +72,8 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
       {mayPrompt && (
         <Composer
           draftKey={sessionId}
+          cwd={isOwner ? session?.cwd : undefined}
+          context={detail?.context}
           engine={engine}
           prepare={running || !isOwner ? undefined : { params: { sessionId }, dependsOn }}
           run={running ? run : undefined}

@@ -4,6 +4,9 @@ import type { Level } from '../../protocol/engines.ts';
 import type { Problem, Session, SessionDetail } from '../../protocol/sessions.ts';
 import { SignInHelp } from '../new-session/sign-in-help.tsx';
 import { act, send } from '../state/daemon.ts';
+import { relativeTo } from '../paths.ts';
+import { showToast } from '../state/toast.ts';
+import { useCall } from '../state/use-call.ts';
 import { useEngine } from '../state/engines.ts';
 
 interface Props {
@@ -113,5 +116,37 @@ export function Unavailable({ detail: { elsewhere, cannotResume } }: Props): Rea
     <p role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
       {cannotResume ?? inTerminal}
     </p>
+  );
+}
+
+export function Overlaps({ detail: { overlaps, session } }: Props): ReactNode {
+  return [...Map.groupBy(overlaps, ({ title }) => title)].map(([title, files]) => (
+    <p key={title} role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
+      “{title}” is running too, and has also edited{' '}
+      {files.map(({ path }) => relativeTo(session.cwd, path)).join(', ')}.
+    </p>
+  ));
+}
+
+export function Rewound({ detail: { canUndoRewind, session } }: Props): ReactNode {
+  const undo = useCall('rewind.undo', ({ conflicts }) => {
+    if (conflicts.length > 0)
+      showToast(`Changed since the rewind, and left as they are: ${conflicts.join(', ')}`);
+  });
+  if (!canUndoRewind) return null;
+  return (
+    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+      <p className="flex-1">
+        {undo.error ?? 'Rewound. That can be undone until your next message.'}
+      </p>
+      <button
+        type="button"
+        disabled={undo.busy}
+        className="button quiet text-xs text-link"
+        onClick={() => undo.call({ sessionId: session.sessionId })}
+      >
+        Undo
+      </button>
+    </div>
   );
 }

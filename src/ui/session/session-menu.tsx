@@ -1,6 +1,8 @@
 import {
   Archive,
   Download,
+  FolderX,
+  GitFork,
   Mail,
   Pencil,
   Pin,
@@ -11,9 +13,10 @@ import {
 import { useState, type ReactNode } from 'react';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
-import { Menu } from '../controls/menu.tsx';
+import { Menu, type MenuItem } from '../controls/menu.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { act, connection, useMay } from '../state/daemon.ts';
+import { fork } from './fork.ts';
 import { navigate } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
 
@@ -24,7 +27,13 @@ const dialogs = {
   delete: onDemand(async () => (await import('./session-dialogs.tsx')).Delete),
 };
 
-export function SessionMenu({ session }: { session: Session }): ReactNode {
+export function SessionMenu({
+  session,
+  first,
+}: {
+  session: Session;
+  first: MenuItem[];
+}): ReactNode {
   const { sessionId, pinned, archived } = session;
   const [open, setOpen] = useState<keyof typeof dialogs>();
   const mayShare = useMay('host');
@@ -43,6 +52,8 @@ export function SessionMenu({ session }: { session: Session }): ReactNode {
       <Menu
         label="More"
         items={[
+          ...first,
+          { icon: GitFork, label: 'Fork', pick: () => fork(sessionId) },
           { icon: Pencil, label: 'Rename', pick: () => setOpen('rename') },
           { icon: Pin, label: pinned ? 'Unpin' : 'Pin', pick: () => organize({ pinned: !pinned }) },
           ...(mayShare ? [{ icon: UserPlus, label: 'Share', pick: () => setOpen('share') }] : []),
@@ -62,6 +73,15 @@ export function SessionMenu({ session }: { session: Session }): ReactNode {
             label: archived ? 'Unarchive' : 'Archive',
             pick: () => organize({ archived: !archived }),
           },
+          ...(session.worktreeOf
+            ? [
+                {
+                  icon: FolderX,
+                  label: 'Remove worktree',
+                  pick: () => act('worktree.remove', { sessionId }),
+                },
+              ]
+            : []),
           { icon: Trash2, label: 'Delete', pick: () => setOpen('delete') },
         ]}
       />

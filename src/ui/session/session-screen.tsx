@@ -1,9 +1,7 @@
-import { Search } from 'lucide-react';
-import { IconButton } from '../controls/icon-button.tsx';
 import { boundKey, LOCAL } from '../state/computers.ts';
 import { useSeen } from '../state/notifications.ts';
-import { dialog } from '../state/dialog.ts';
-import { SessionMenu } from './session-menu.tsx';
+
+import { SessionActions } from './session-actions.tsx';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { Empty } from '../controls/empty.tsx';
 import { Link } from '../controls/link.tsx';
@@ -61,21 +59,14 @@ export function SessionScreen({
                     baseName(cwd),
                     engine?.label,
                     catchingUp && 'Catching up…',
-                    detail?.present && `Here: ${detail.present.join(', ')}`,
+                    isOnline && detail?.present && `Here: ${detail.present.join(', ')}`,
                   ]
                     .filter(Boolean)
                     .join(' · ')}
                 </p>
               )}
             </div>
-            {isOwner && (
-              <IconButton
-                icon={Search}
-                label="Search this session"
-                onClick={() => dialog.set('find')}
-              />
-            )}
-            {session && isOwner && <SessionMenu session={session} />}
+            {session && isOwner && <SessionActions session={session} />}
           </ScreenHeader>
           {error ? (
             <Empty title="This session cannot be shown">

@@ -107,6 +107,7 @@ function RelayForm({
       action={() =>
         onSubmit({
           ...(isInvite ? { link: address } : { own: { url: address } }),
+          unpair: true,
           app: app.trim() || undefined,
         })
       }
@@ -138,7 +139,7 @@ function RelayForm({
         disabled={busy || !address.trim()}
         className={`button self-start ${isFirst ? 'accent' : ''}`}
       >
-        {busy ? 'Connecting…' : 'Connect'}
+        {busy ? 'Connecting…' : isFirst ? 'Connect' : 'Unpair all, and connect'}
       </button>
     </form>
   );

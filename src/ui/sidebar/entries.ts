@@ -43,15 +43,18 @@ export function listEntries(
   return [
     ...under('Needs you', urgent.map(sessionEntry), true),
     ...under('Pinned', pinned.map(sessionEntry)),
-    ...[...Map.groupBy(others, ({ daemon, session }) => `${daemon.key} ${session.cwd}`)].flatMap(
-      ([key, all]): Entry[] => {
-        const [{ daemon, session }] = all as [Listed];
-        return [
-          { key, type: 'project', cwd: session.cwd, daemon },
-          ...some(key, all, SHOWN_AT_FIRST),
-        ];
-      },
-    ),
+    ...[
+      ...Map.groupBy(
+        others,
+        ({ daemon, session }) => `${daemon.key} ${session.worktreeOf ?? session.cwd}`,
+      ),
+    ].flatMap(([key, all]): Entry[] => {
+      const [{ daemon, session }] = all as [Listed];
+      return [
+        { key, type: 'project', cwd: session.worktreeOf ?? session.cwd, daemon },
+        ...some(key, all, SHOWN_AT_FIRST),
+      ];
+    }),
     ...under('Archived', some('archived', archived, 0)),
   ];
 }

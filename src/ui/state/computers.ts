@@ -50,6 +50,8 @@ export function hrefOn(key: string, href: string): string {
 }
 
 export async function forgetComputer(key: string): Promise<void> {
+  const computer = computerOf(key);
+  if (computer) await (await import('../../client/remote.ts')).leave(computer);
   await forgetStored(key);
   paired.set(paired.get().filter(({ deviceId }) => deviceId !== key));
   rememberedLists.set({ ...rememberedLists.get(), [key]: undefined });

@@ -1,8 +1,8 @@
 import type { TimelineWindow } from '../../client/timeline-window.ts';
 import type { UnsentMessage, UnsentStorage } from '../../client/unsent.ts';
-import type { Image } from '../../protocol/messages.ts';
+import type { AttachedFile, Image } from '../../protocol/messages.ts';
 
-const tables = ['unsent', 'draft-images', 'windows'] as const;
+const tables = ['unsent', 'attachments', 'windows'] as const;
 
 let database: Promise<IDBDatabase> | undefined;
 
@@ -59,11 +59,13 @@ export async function forgetStored(computer: string): Promise<void> {
     await transact(table, 'readwrite', (store) => store.delete(allOf(computer)));
 }
 
-export const draftImages = {
-  load: (key: string): Promise<Image[] | undefined> =>
-    transact('draft-images', 'readonly', (store) => store.get(key)),
-  save: (key: string, images: Image[]): Promise<void> =>
-    transact('draft-images', 'readwrite', (store) =>
-      images.length > 0 ? store.put(images, key) : store.delete(key),
+export type Attachment = Image | AttachedFile;
+
+export const draftAttachments = {
+  load: (key: string): Promise<Attachment[] | undefined> =>
+    transact('attachments', 'readonly', (store) => store.get(key)),
+  save: (key: string, attached: Attachment[]): Promise<void> =>
+    transact('attachments', 'readwrite', (store) =>
+      attached.length > 0 ? store.put(attached, key) : store.delete(key),
     ),
 };

@@ -3,7 +3,11 @@ import { Store } from '../../client/store.ts';
 /** What the right-hand panel shows. `subagent` names the timeline that holds the row. */
 export type Panel =
   | { row: string; subagent?: string | undefined }
-  | { file: string; line?: string | undefined };
+  | { file: string; line?: string | undefined }
+  | { tool: Tool };
+
+export const TOOLS = ['changes', 'files', 'terminal'] as const;
+export type Tool = (typeof TOOLS)[number];
 
 /** `home` is the session list on a phone, and a new session anywhere else. */
 export type Route =
@@ -24,7 +28,8 @@ function parse({ pathname, searchParams }: URL): Route {
   const { row, subagent, file, line, cwd } = Object.fromEntries(searchParams);
   const sessionId = /^\/session\/([^/]+)/.exec(pathname)?.[1];
   if (!sessionId) return { screen: pathname === '/new' ? 'new' : 'home', cwd };
-  const panel = row ? { row, subagent } : file ? { file, line } : undefined;
+  const tool = TOOLS.find((name) => name === searchParams.get('tool'));
+  const panel = row ? { row, subagent } : file ? { file, line } : tool && { tool };
   return { screen: 'session', sessionId, panel };
 }
 
@@ -55,6 +60,13 @@ function panelsAfter(from: Route, to: Route): number {
   const before = trail()?.panels ?? 0;
   // A panel that the window opened on has no entry without it to go back to.
   return from.panel && before === 0 ? 0 : before + 1;
+}
+
+export function toggleTool(tool: Tool): void {
+  const here = route.get();
+  if (here.screen !== 'session') return;
+  if (here.panel && 'tool' in here.panel && here.panel.tool === tool) closePanel();
+  else navigate(sessionHref(here.sessionId, { tool }));
 }
 
 export function closePanel(): void {

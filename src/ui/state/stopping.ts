@@ -11,7 +11,7 @@ export function stopSession(sessionId: string): void {
   if (!session || isAtRest(session)) return;
   stopsAsked.set([...stopsAsked.get(), sessionId]);
   void connection
-    .call('session.stop', { sessionId })
+    .call('session.stop', { sessionId, runId: session.runId })
     .catch(showError)
     .then(() => stopsAsked.set(stopsAsked.get().filter((id) => id !== sessionId)));
 }

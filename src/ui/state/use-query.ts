@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Method, Params, Result } from '../../protocol/methods.ts';
 import { connection } from './daemon.ts';
@@ -29,8 +29,6 @@ export function useQuery<M extends Method>(
     };
   }, [method, question, attempt]);
 
-  return {
-    ...(answer?.question === question && answer),
-    refresh: () => setAttempt((last) => last + 1),
-  };
+  const refresh = useCallback(() => setAttempt((last) => last + 1), []);
+  return { ...(answer?.question === question && answer), refresh };
 }

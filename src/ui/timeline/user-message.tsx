@@ -1,4 +1,7 @@
-import type { ReactNode } from 'react';
+import { Undo2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { IconButton } from '../controls/icon-button.tsx';
+import { onDemand } from '../controls/on-demand.tsx';
 import type { PendingMessage } from '../../client/pending-messages.ts';
 import type { Image, OutboxEntry } from '../../protocol/messages.ts';
 import type { ImageRef, RowOf } from '../../protocol/rows.ts';
@@ -8,6 +11,10 @@ import { act, unsent, useMay } from '../state/daemon.ts';
 import { showError } from '../state/toast.ts';
 import { StoredImage } from './stored-image.tsx';
 import { RowText } from './row-text.tsx';
+
+const RewindDialog = onDemand(
+  async () => (await import('../session/rewind-dialog.tsx')).RewindDialog,
+);
 
 /** Drawing a whole pasted log would freeze the page, and its row can show the rest. */
 const PENDING_CHARACTERS = 10_000;
@@ -24,7 +31,7 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
     'sessionId' in content ? undefined : (content.by ?? (isOwner ? undefined : 'Owner'));
   const images: (Image | ImageRef)[] = content.images ?? [];
   return (
-    <div className="flex flex-col items-end pt-3">
+    <div className="group flex flex-col items-end pt-3">
       {images.length > 0 && (
         <div className="mb-1.5 flex flex-wrap justify-end gap-1.5">
           {images.map((image, index) =>
@@ -36,18 +43,39 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
           )}
         </div>
       )}
-      <div className="max-w-[88%] rounded-2xl bg-soft px-3.5 py-2 wrap-anywhere whitespace-pre-wrap empty:hidden">
-        {'kind' in message ? (
-          <RowText row={message}>{(text) => text}</RowText>
-        ) : (
-          content.text.slice(0, PENDING_CHARACTERS)
-        )}
+      <div className="flex w-full items-center justify-end gap-1">
+        {isOwner && 'kind' in message && <RewindButton row={message} />}
+        <div className="max-w-[88%] rounded-2xl bg-soft px-3.5 py-2 wrap-anywhere whitespace-pre-wrap empty:hidden">
+          {'kind' in message ? (
+            <RowText row={message}>{(text) => text}</RowText>
+          ) : (
+            content.text.slice(0, PENDING_CHARACTERS) +
+            ('files' in content
+              ? (content.files ?? []).map(({ name }) => `\nAttached: ${name}`).join('')
+              : '')
+          )}
+        </div>
       </div>
       {/* The line stays when the message is delivered, so that nothing moves. */}
       <div className="min-h-5 px-1 pt-0.5 text-right text-xs text-muted">
         {'place' in message ? <Whereabouts message={message} /> : author}
       </div>
     </div>
+  );
+}
+
+function RewindButton({ row }: { row: RowOf<'user'> }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <IconButton
+        icon={Undo2}
+        label="Rewind or fork from here"
+        className="group-hover:opacity-100 focus-visible:opacity-100 pointer-fine:opacity-0"
+        onClick={() => setOpen(true)}
+      />
+      {open && <RewindDialog row={row} onClose={() => setOpen(false)} />}
+    </>
   );
 }
 

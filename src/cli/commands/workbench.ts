@@ -1,0 +1,140 @@
+import { randomUUID } from 'node:crypto';
+import { Option, type Command } from 'commander';
+import { readBack } from '../../client/pages.ts';
+import type { ChangedFile, Restoration, Scope } from '../../protocol/changes.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import { daemon } from '../connect.ts';
+import { fileOf } from '../describe.ts';
+import { parseOperationId, pick, sessionIdOf } from '../ids.ts';
+import { output, plain } from '../output.ts';
+
+const PATHS_AT_ONCE = 100;
+
+export function addWorkbenchCommands(program: Command): void {
+  program.commandsGroup('Changes:');
+  program
+    .command('diff')
+    .description('print what a session changed, whatever made the change')
+    .argument('<session>')
+    .addOption(
+      new Option('--scope <scope>', 'the last turn, all turns, or all that is uncommitted')
+        .choices(['turn', 'session', 'tree'])
+        .default('session'),
+    )
+    .option('--stat', 'only list the files')
+    .action(diff);
+  program
+    .command('rewind')
+    .description('take the conversation and the files back to just before a message')
+    .argument('<session>')
+    .argument('[row]', "the message's id, as `reins rows --json` gives it")
+    .option('--preview', 'only say what would happen to the files')
+    .option('--keep-files', 'rewind the conversation only')
+    .addOption(new Option('--undo', 'undo the last rewind').conflicts(['preview', 'keepFiles']))
+    .action(rewind);
+  program
+    .command('fork')
+    .description('start a session with a copy of the conversation, and print its id')
+    .argument('<session>')
+    .argument('[row]', 'copy only what comes before this message')
+    .option('--op <uuid>', 'the same id gives the same session', parseOperationId)
+    .action(
+      async (typed: string, row: string | undefined, { op = randomUUID() }: { op?: string }) => {
+        const sessionId = await sessionIdOf(typed);
+        const fork = await daemon().call('session.fork', {
+          sessionId,
+          rowId: row && (await messageIdOf(sessionId, row)),
+          operationId: op,
+        });
+        output.print(fork, fork.sessionId);
+      },
+    );
+}
+
+async function messageIdOf(sessionId: string, typed: string): Promise<string> {
+  const whole = await daemon()
+    .call('timeline.row', { sessionId, rowId: typed.trim() })
+    .catch(() => undefined);
+  if (whole) return whole.id;
+  const { rows } = await readBack(daemon(), { sessionId }, () => false);
+  return pick(
+    rows.filter(({ kind }) => kind === 'user'),
+    ({ id }) => id,
+    typed,
+    'message',
+  ).id;
+}
+
+async function diff(
+  typed: string,
+  { scope, stat }: { scope: Scope; stat?: boolean },
+): Promise<void> {
+  const sessionId = await sessionIdOf(typed);
+  const { files } = await daemon().call('changes.get', { sessionId, scope });
+  if (stat || files.length === 0)
+    return output.table(files, (file) => [fileOf(file)], 'Nothing has changed.');
+  for (
+    const missing = files.filter(({ hunks, binary }) => hunks === undefined && !binary);
+    missing.length > 0;
+  ) {
+    const batch = missing.splice(0, PATHS_AT_ONCE);
+    const fuller = await daemon().call('changes.get', {
+      sessionId,
+      scope,
+      paths: batch.map(({ path }) => path),
+    });
+    for (const file of batch)
+      file.hunks = fuller.files.find(({ path }) => path === file.path)?.hunks;
+  }
+  for (const file of files)
+    output.print(file, process.stdout.isTTY ? plain(patchOf(file)) : patchOf(file));
+}
+
+function patchOf({ path, movedTo = path, change, hunks, binary }: ChangedFile): string {
+  const [from, to] = [
+    change === 'add' ? '/dev/null' : `a/${path}`,
+    change === 'delete' ? '/dev/null' : `b/${movedTo}`,
+  ];
+  if (hunks === undefined)
+    return `${binary ? 'Binary' : 'Very large'} files ${from} and ${to} differ`;
+  return `--- ${from}\n+++ ${to}\n${hunks}`.slice(0, -1);
+}
+
+async function rewind(
+  typed: string,
+  row: string | undefined,
+  { preview, keepFiles, undo }: Record<string, boolean | undefined>,
+): Promise<void> {
+  const sessionId = await sessionIdOf(typed);
+  if (undo)
+    return printRestoration(
+      sessionId,
+      await daemon().call('rewind.undo', { sessionId }),
+      'The rewind is undone.',
+    );
+  if (row === undefined)
+    throw new ReinsError('invalid-params', 'Name the message to go back before, or give --undo.');
+  const rowId = await messageIdOf(sessionId, row);
+  if (preview)
+    return printRestoration(
+      sessionId,
+      await daemon().call('rewind.preview', { sessionId, rowId }),
+      'Nothing was changed.',
+    );
+  printRestoration(
+    sessionId,
+    await daemon().call('rewind.apply', { sessionId, rowId, keepFiles }),
+    'Rewound. Until the next message, --undo takes it back.',
+  );
+}
+
+function printRestoration(sessionId: string, restoration: Restoration, outcome: string): void {
+  const { files, conflicts, noFiles } = restoration;
+  const lines = [
+    ...files.map(fileOf),
+    ...conflicts.map((path) => `${path} was changed since in the same place, and stays as it is`),
+    noFiles,
+    outcome,
+  ];
+  output.print({ sessionId, ...restoration }, plain(lines.filter(Boolean).join('\n')));
+}

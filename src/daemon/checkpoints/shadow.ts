@@ -1,0 +1,134 @@
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { nulEnded, type Git } from '../git/git.ts';
+import { inBackground, NO_PROGRAMS } from '../git/programs.ts';
+import { isInProject } from '../workspace/paths.ts';
+
+/** Larger files are left out of checkpoints, as ignored ones are. */
+const LARGEST_FILE_BYTES = 20_000_000;
+/** From this many files on, they go into one pack instead of a file each. */
+const PACK_FROM = 200;
+
+const SETTINGS = {
+  ...NO_PROGRAMS,
+  'core.autocrlf': 'false',
+  'core.compression': '1',
+  'core.splitIndex': 'false',
+  'core.sparseCheckout': 'false',
+  'core.untrackedCache': 'false',
+  'gc.auto': '0',
+};
+
+/**
+ * A project's checkpoints, in a repository of Reins's own. It has its own index and objects, reads
+ * none of the project's git settings, and stores bytes as they are.
+ */
+export class Shadow {
+  readonly git: Git;
+  readonly root: string;
+  readonly #own: Git;
+  readonly #folder: string;
+  readonly #reinsHome: string;
+  #excludes: string[] | undefined;
+  /** Of the index as it stands. */
+  #tree: string | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    own: Git,
+    { root, folder, reinsHome }: { root: string; folder: string; reinsHome: string },
+  ) {
+    this.git = own.with(SETTINGS, {
+      GIT_DIR: folder,
+      GIT_WORK_TREE: root,
+      GIT_INDEX_FILE: join(folder, 'index'),
+    });
+    [this.#own, this.root, this.#folder, this.#reinsHome] = [own, root, folder, reinsHome];
+  }
+
+  /** The tree of the project's files as they are now. */
+  snapshot(): Promise<string> {
+    return this.#inTurn(async () => {
+      const firstLook = this.#excludes ? [] : await this.#prepare();
+      const [changed, added] = await Promise.all([
+        this.git.list(['diff-files', '-z', '--name-only', '--relative']),
+        this.git.list([
+          'ls-files',
+          '-z',
+          '--others',
+          '--exclude-standard',
+          ...(this.#excludes ?? []),
+        ]),
+      ]);
+      const paths = [...changed, ...[...firstLook, ...added].filter((path) => this.#isKept(path))];
+      if (paths.length === 0 && this.#tree) return this.#tree;
+      this.#tree = undefined;
+      const git =
+        paths.length < PACK_FROM ? this.git : this.git.with({ 'core.bigFileThreshold': '0' });
+      await git.text(
+        ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
+        nulEnded(paths),
+      );
+      return (this.#tree = await this.git.text(['write-tree', '--missing-ok']));
+    });
+  }
+
+  /** Changes the files from one snapshot, the latest, to another. It refuses if they are no longer as in the first. */
+  checkOut(from: string, to: string): Promise<unknown> {
+    return this.#inTurn(() => {
+      this.#tree = undefined;
+      return this.git.text(['read-tree', '-m', '-u', from, to]);
+    });
+  }
+
+  /** Removes for good whatever only other trees held. */
+  keepOnly(trees: string[]): Promise<void> {
+    return this.#inTurn(async () => {
+      if (trees.length === 0) {
+        [this.#excludes, this.#tree] = [undefined, undefined];
+        return rmSync(this.#folder, { recursive: true, force: true });
+      }
+      const all = await this.git.text(
+        ['mktree'],
+        trees.map((tree) => `040000 tree ${tree}\t${tree}\n`).join(''),
+      );
+      await this.git.text(['update-ref', 'refs/kept', all]);
+      await this.git.text(['gc', '--quiet', '--prune=now']);
+    });
+  }
+
+  /** Gives the files that the project tracks although its rules would ignore them. */
+  async #prepare(): Promise<string[]> {
+    if (!existsSync(join(this.#folder, 'info/attributes'))) {
+      mkdirSync(join(this.#folder, 'info'), { recursive: true });
+      await this.#own.text(['init', '--quiet', '--template=', '--bare', this.#folder]);
+      writeFileSync(
+        join(this.#folder, 'info/attributes'),
+        '* -text -filter -ident -working-tree-encoding\n',
+      );
+    }
+    // Only a daemon that was killed can have left it.
+    rmSync(join(this.#folder, 'index.lock'), { force: true });
+    const own = await inBackground(this.#own);
+    const ownRules = resolve(own.cwd, await own.text(['rev-parse', '--git-path', 'info/exclude']));
+    this.#excludes = [
+      ...(existsSync(ownRules) ? [`--exclude-from=${ownRules}`] : []),
+      ...(isInProject(this.root, this.#reinsHome)
+        ? [`--exclude=/${relative(this.root, this.#reinsHome).replaceAll('\\', '/')}*/`]
+        : []),
+    ];
+    return own.list(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
+  }
+
+  /** A folder here is a repository of its own. */
+  #isKept(path: string): boolean {
+    const stats = lstatSync(join(this.git.cwd, path), { throwIfNoEntry: false });
+    return !!stats && !stats.isDirectory() && stats.size <= LARGEST_FILE_BYTES;
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#last.then(work);
+    this.#last = result.catch(() => undefined);
+    return result;
+  }
+}

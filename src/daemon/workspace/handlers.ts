@@ -1,0 +1,162 @@
+import { extname } from 'node:path';
+import { openInEditor } from '../../platform/editor.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
+import type { workbenchMethods } from '../../protocol/methods/workbench.ts';
+import type { Project } from '../../protocol/sessions.ts';
+import { previewRewind, rewind, undoRewind, withCopy } from '../checkpoints/rewind.ts';
+import { Git, repositoryRoot } from '../git/git.ts';
+import {
+  branchOf,
+  commit,
+  discard,
+  push,
+  stage,
+  uncommitted,
+  unstage,
+} from '../git/working-tree.ts';
+import type { Handlers } from '../rpc/router.ts';
+import { FileFinder } from './file-finder.ts';
+import {
+  IMAGES,
+  listFolders,
+  listProjectFolder,
+  pathInProject,
+  readProjectFile,
+  type Reach,
+} from './files.ts';
+import { realFolder } from './paths.ts';
+import { presentFiles, saveSetUp, setTrust, setUpOf, trustIn } from './projects.ts';
+import type { Terminals } from './terminals.ts';
+import { gitIn, type Workspace } from './workspace.ts';
+import { createInWorktree, removeWorktree } from './worktrees.ts';
+
+type Served =
+  | keyof typeof workbenchMethods
+  | 'session.create'
+  | 'folder.list'
+  | 'file.read'
+  | 'project.inspect'
+  | 'project.trust'
+  | 'project.setUp';
+
+export function workspaceHandlers(
+  workspace: Workspace,
+  terminals: Terminals,
+): Pick<Handlers, Served> {
+  const { sessions, stores, reinsHome, environment } = workspace;
+  const { appdata, checkpoints, records } = stores;
+  const finder = new FileFinder();
+  const cwdOf = (sessionId: string): string => sessions.get(sessionId).conversation.record.cwd;
+  const reach = (sessionId: string): Reach => ({ cwd: cwdOf(sessionId), reinsHome });
+  const asked = (sessionId: string): Promise<Git> => gitIn(workspace, cwdOf(sessionId), 'asked');
+
+  function project(cwd: string): Project {
+    const configuration = presentFiles(
+      cwd,
+      sessions.engines.flatMap((engine) => engine.projectFiles),
+    );
+    return {
+      cwd,
+      trusted: trustIn(appdata, cwd),
+      configuration,
+      isRepository: !!repositoryRoot(cwd),
+      setUp: setUpOf(appdata, cwd),
+    };
+  }
+
+  return {
+    'folder.list': ({ path }) => listFolders(path),
+    'project.inspect': ({ cwd }) => project(realFolder(cwd)),
+    'project.trust': ({ cwd, trusted }) => {
+      setTrust(appdata, realFolder(cwd), trusted);
+      sessions.announceAll();
+      return project(realFolder(cwd));
+    },
+    'project.setUp': ({ cwd, command }) => {
+      saveSetUp(appdata, realFolder(cwd), command);
+      return project(realFolder(cwd));
+    },
+
+    'session.create': (wanted) =>
+      wanted.worktree ? createInWorktree(workspace, wanted) : sessions.create(wanted),
+    'worktree.remove': ({ sessionId }) => removeWorktree(workspace, sessionId),
+    'session.fork': ({ sessionId, rowId, operationId }) => {
+      const { conversation } = sessions.get(sessionId);
+      const { engine, cwd, level, model, effort, title, worktreeOf } = conversation.record;
+      return withCopy(conversation, rowId, async (copy) => {
+        const fork = sessions.create(
+          { engine, cwd, level, model, effort, operationId },
+          (created) => {
+            records.addSegment(created, copy);
+            records.update(created, {
+              title: `${title} (fork)`,
+              titleSource: 'renamed',
+              worktreeOf,
+            });
+          },
+        );
+        // The operation was done before, so this copy is one too many.
+        if (copy && !records.sessionOf(copy)) records.markDeleted(copy);
+        return fork;
+      });
+    },
+    'rewind.preview': ({ sessionId, rowId }) => {
+      const { conversation, runner } = sessions.get(sessionId);
+      return runner.occupy(() => previewRewind(conversation, rowId));
+    },
+    'rewind.apply': (wanted) => {
+      const { conversation, runner } = sessions.get(wanted.sessionId);
+      return runner.occupy(() => rewind(conversation, wanted));
+    },
+    'rewind.undo': ({ sessionId }) => {
+      const { conversation, runner } = sessions.get(sessionId);
+      return runner.occupy(() => undoRewind(conversation));
+    },
+
+    'changes.get': async ({ sessionId, scope, paths }) => {
+      const cwd = cwdOf(sessionId);
+      const git = await gitIn(workspace, cwd, 'background');
+      if (scope !== 'tree')
+        return { files: await checkpoints.changes({ sessionId, cwd }, scope, paths) };
+      const [files, branch] = await Promise.all([uncommitted(git, paths), branchOf(git)]);
+      return { files, branch };
+    },
+    'changes.image': async ({ sessionId, path, blob }) => {
+      const [cwd, mediaType, read] = [
+        cwdOf(sessionId),
+        IMAGES[extname(path).toLowerCase()],
+        ['cat-file', 'blob', blob],
+      ];
+      const bytes = await (
+        await checkpoints.shadowOf(cwd)
+      ).git
+        .bytes(read)
+        .catch(async () => (await gitIn(workspace, cwd, 'background')).bytes(read));
+      if (mediaType && bytes.length <= limits.fileBytes)
+        return { mediaType, data: bytes.toString('base64') };
+      throw new ReinsError('too-large', `${path} is no image of up to ${limits.fileBytes} bytes.`);
+    },
+    'git.stage': async ({ sessionId, paths, staged }) =>
+      (staged ? stage : unstage)(await asked(sessionId), paths),
+    'git.discard': async ({ sessionId, paths }) => discard(await asked(sessionId), paths),
+    'git.commit': async ({ sessionId, message, all = false }) => ({
+      commit: await commit(await asked(sessionId), message, all),
+    }),
+    'git.push': async ({ sessionId }) => push(await asked(sessionId)),
+
+    'file.read': ({ sessionId, path }) => readProjectFile(reach(sessionId), path),
+    'file.list': ({ sessionId, path }) => listProjectFolder(reach(sessionId), path),
+    'file.find': async ({ cwd, text }) => ({
+      paths: await finder.find(new Git(realFolder(cwd), await environment), text),
+    }),
+    'file.edit': async ({ sessionId, path, line = 1 }) =>
+      openInEditor(pathInProject(reach(sessionId), path), line, await environment),
+
+    'terminal.open': async (size) => ({
+      terminalId: await terminals.open(realFolder(cwdOf(size.sessionId)), await environment, size),
+    }),
+    'terminal.read': (wanted) => terminals.read(wanted),
+    'terminal.write': (typed) => terminals.write(typed),
+  };
+}

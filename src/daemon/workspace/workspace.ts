@@ -1,0 +1,33 @@
+import { ReinsError } from '../../protocol/errors.ts';
+import { Git, repositoryRoot } from '../git/git.ts';
+import { inBackground, refusePrograms } from '../git/programs.ts';
+import type { Stores } from '../sessions/conversation.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { trustIn } from './projects.ts';
+
+/** What work on a project's files needs of the daemon. */
+export interface Workspace {
+  sessions: Sessions;
+  stores: Stores;
+  reinsHome: string;
+  /** Marks processes, as for engines. */
+  owner: string;
+  environment: Promise<NodeJS.ProcessEnv>;
+}
+
+/** Only a call that the person `asked` for, in a folder that they trust, runs a repository's programs. */
+export async function gitIn(
+  { environment, stores }: Workspace,
+  cwd: string,
+  why: 'asked' | 'background',
+): Promise<Git> {
+  if (!repositoryRoot(cwd))
+    throw new ReinsError(
+      'not-found',
+      `${cwd} is not in a git repository. Run \`git init\` there to see changes here.`,
+    );
+  const git = new Git(cwd, await environment);
+  if (why === 'background') return inBackground(git);
+  if (!trustIn(stores.appdata, cwd)) await refusePrograms(git);
+  return git;
+}

@@ -1,0 +1,120 @@
+import * as z from 'zod';
+import { Branch, ChangedFile, Restoration, Scope } from '../changes.ts';
+import { Image, OperationId } from '../messages.ts';
+import { Session } from '../sessions.ts';
+import { InSession, mutation, Nothing, Path, query, unrepeatable } from './declare.ts';
+
+const OfPaths = InSession.extend({ paths: z.array(Path).min(1).max(100_000) });
+const Side = z.int().min(1).max(1000);
+
+export const workbenchMethods = {
+  'changes.get': query({
+    does: 'Gives changed files with their diffs, whatever made them. `paths` asks for ones that were left out for their size.',
+    needs: 'own',
+    params: InSession.extend({ scope: Scope, paths: z.array(Path).max(100).optional() }),
+    result: z.object({ files: z.array(ChangedFile), branch: Branch.optional() }),
+  }),
+  'changes.image': query({
+    does: 'Reads one side of a changed image.',
+    needs: 'own',
+    params: InSession.extend({ path: Path, blob: z.string().regex(/^[\da-f]{40,64}$/) }),
+    result: Image,
+  }),
+  'git.stage': mutation({
+    does: 'Stages or unstages files.',
+    needs: 'own',
+    params: OfPaths.extend({ staged: z.boolean() }),
+    result: Nothing,
+  }),
+  'git.discard': unrepeatable({
+    does: 'Takes files back to the last commit, which deletes new ones.',
+    needs: 'own',
+    params: OfPaths,
+    result: Nothing,
+  }),
+  'git.commit': unrepeatable({
+    does: 'Commits what is staged, or with `all` every change in the project.',
+    needs: 'own',
+    params: InSession.extend({
+      message: z.string().trim().min(1, 'must not be empty').max(100_000),
+      all: z.boolean().optional(),
+    }),
+    result: z.object({ commit: z.string() }),
+  }),
+  'git.push': unrepeatable({
+    does: 'Pushes the branch, and sets its upstream if it has none.',
+    needs: 'own',
+    params: InSession,
+    result: Nothing,
+  }),
+  'rewind.preview': query({
+    does: 'Says what a rewind would do to the files.',
+    needs: 'own',
+    params: InSession.extend({ rowId: z.string() }),
+    result: Restoration,
+  }),
+  'rewind.apply': unrepeatable({
+    does: 'Takes the conversation and the files back to just before a message.',
+    needs: 'own',
+    params: InSession.extend({
+      rowId: z.string(),
+      digest: z.string().optional(),
+      keepFiles: z.boolean().optional(),
+    }),
+    result: Restoration,
+  }),
+  'rewind.undo': unrepeatable({
+    does: 'Undoes the last rewind, if nothing has been sent since.',
+    needs: 'own',
+    params: InSession,
+    result: Restoration,
+  }),
+  'session.fork': mutation({
+    does: 'Starts a session with the conversation before a message, or with all of it. No file changes.',
+    needs: 'own',
+    params: InSession.extend({ rowId: z.string().optional(), operationId: OperationId }),
+    result: Session,
+  }),
+  'worktree.remove': mutation({
+    does: "Removes a session's worktree, unless it holds uncommitted work. Its branch stays.",
+    needs: 'own',
+    params: InSession,
+    result: Nothing,
+  }),
+  'file.list': query({
+    does: "Lists a folder of the session's project.",
+    needs: 'own',
+    params: InSession.extend({ path: Path }),
+    result: z.object({ entries: z.array(z.object({ name: z.string(), isFolder: z.boolean() })) }),
+  }),
+  'file.find': query({
+    does: 'Finds files in a project by some letters of their paths, best first.',
+    needs: 'own',
+    params: z.strictObject({ cwd: Path, text: z.string().max(200) }),
+    result: z.object({ paths: z.array(z.string()) }),
+  }),
+  'file.edit': mutation({
+    does: "Opens a file in the person's editor, on the computer.",
+    needs: 'host',
+    params: InSession.extend({ path: Path, line: z.int().min(1).optional() }),
+    result: Nothing,
+  }),
+  'terminal.open': mutation({
+    does: "Starts the project's shell if it is not running, and sets its size.",
+    needs: 'terminal',
+    params: InSession.extend({ columns: Side, rows: Side }),
+    result: z.object({ terminalId: z.string() }),
+  }),
+  'terminal.read': query({
+    does: 'Gives its output from an offset on, waiting up to 10 s for some. Output long past is skipped.',
+    needs: 'terminal',
+    params: z.strictObject({ terminalId: z.string(), offset: z.int().min(0) }),
+    result: z.object({ text: z.string(), end: z.number(), exited: z.boolean() }),
+  }),
+  'terminal.write': mutation({
+    does: 'Types into it.',
+    needs: 'terminal',
+    params: z.strictObject({ terminalId: z.string(), text: z.string().max(1_000_000) }),
+    result: Nothing,
+  }),
+} as const;

@@ -1,0 +1,100 @@
+import { useState, type ComponentProps, type KeyboardEvent, type ReactNode } from 'react';
+import type { EngineInfo } from '../../protocol/engines.ts';
+import { useChoices } from '../controls/use-choices.ts';
+import { useFoundFiles } from '../state/use-found-files.ts';
+import { useQuery } from '../state/use-query.ts';
+
+interface Completions {
+  list: ReactNode;
+  /** Ties the text box to the list, for screen readers. */
+  aria: ComponentProps<'textarea'>;
+  /** Says whether the list took the key. */
+  onKey: (event: KeyboardEvent) => boolean;
+}
+
+interface Box {
+  text: string;
+  caret: number;
+  /** Puts a word in place of so many characters before the caret. */
+  replace(length: number, word: string): void;
+}
+
+/** Completes `/` at the start to a command or skill, and `@` anywhere to a file. */
+export function useCompletions(
+  engine: EngineInfo | undefined,
+  cwd: string | undefined,
+  box: Box,
+): Completions {
+  const { text } = box;
+  const [dismissed, setDismissed] = useState<string>();
+  if (dismissed !== undefined && dismissed !== text) setDismissed(undefined);
+  const word =
+    dismissed === undefined
+      ? (/^\/[\w:-]*$|(?<=^|\s)@\S{0,200}$/.exec(text.slice(0, box.caret))?.[0] ?? '')
+      : '';
+  const isCommand = word.startsWith('/') && engine && cwd;
+  const own =
+    useQuery('engine.commands', isCommand ? { engine: engine.engine, cwd } : undefined).result
+      ?.commands ?? [];
+  const paths = useFoundFiles(word.startsWith('@') ? cwd : undefined, word.slice(1));
+
+  const builtIn = isCommand ? engine.commands : [];
+  const matches = [
+    ...[...builtIn, ...own.filter(({ name }) => !builtIn.some((one) => one.name === name))]
+      .filter(({ name }) => isCommand && name.startsWith(word.slice(1)))
+      .map(({ name, description, typed = `/${name}` }) => ({
+        label: `/${name}`,
+        description,
+        typed,
+      })),
+    ...paths.map((path) => ({
+      label: path,
+      description: '',
+      typed: /\s/.test(path) ? `@"${path}"` : `@${path}`,
+    })),
+  ];
+  const picks = matches.map(
+    ({ typed }) =>
+      () =>
+        box.replace(word.length, `${typed} `),
+  );
+  const choices = useChoices(word, picks);
+  if (matches.length === 0) return { list: null, aria: {}, onKey: () => false };
+
+  function onKey(event: KeyboardEvent): boolean {
+    const { key, shiftKey } = event;
+    if (shiftKey || (key === 'Enter' && matches[choices.active]?.typed === word)) return false;
+    if (key === 'Escape') setDismissed(text);
+    else if (key === 'Tab') picks[choices.active]?.();
+    else return choices.onKey(event);
+    return true;
+  }
+
+  const list = (
+    <div
+      aria-label="Completions"
+      tabIndex={0}
+      className="card absolute inset-x-0 bottom-full z-10 mb-2 scroller max-h-[min(18rem,35dvh)] p-1 shadow-lg"
+      {...choices.list}
+    >
+      {matches.map(({ label, description }, index) => (
+        <div
+          key={index}
+          className="line cursor-pointer aria-selected:bg-hover"
+          {...choices.option(index)}
+        >
+          <span className="max-w-full shrink-0 truncate font-medium">{label}</span>
+          <span className="truncate text-muted">{description}</span>
+        </div>
+      ))}
+    </div>
+  );
+  return {
+    list,
+    onKey,
+    aria: {
+      'aria-controls': choices.list.id,
+      'aria-activedescendant': choices.field['aria-activedescendant'],
+    },
+  };
+}
