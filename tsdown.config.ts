@@ -1,20 +1,33 @@
 import { defineConfig } from 'tsdown';
 
-export default defineConfig({
-  entry: {
-    cli: 'src/cli/main.ts',
-    'agent-host': 'src/engines/claude/agent-host.ts',
-    'fork-session': 'src/engines/claude/fork-session.ts',
+export default defineConfig([
+  {
+    entry: {
+      cli: 'src/cli/main.ts',
+      'agent-host': 'src/engines/claude/agent-host.ts',
+      'fork-session': 'src/engines/claude/fork-session.ts',
+    },
+    platform: 'node',
+    target: 'node24',
+    // The SDK is not ours to redistribute, and it finds its engine relative to its own files.
+    deps: {
+      neverBundle: ['@anthropic-ai/claude-agent-sdk', '@lydell/node-pty'],
+      onlyBundle: false,
+    },
+    // dist/ also holds the app, and a daemon that outlives a rebuild still loads chunks from it.
+    clean: false,
+    hash: false,
+    outputOptions: { minifyInternalExports: false },
+    fixedExtension: false,
+    dts: false,
+    logLevel: 'warn',
   },
-  platform: 'node',
-  target: 'node24',
-  // The SDK is not ours to redistribute, and it finds its engine relative to its own files.
-  deps: { neverBundle: ['@anthropic-ai/claude-agent-sdk', '@lydell/node-pty'], onlyBundle: false },
-  // dist/ also holds the app, and a daemon that outlives a rebuild still loads chunks from it.
-  clean: false,
-  hash: false,
-  outputOptions: { minifyInternalExports: false },
-  fixedExtension: false,
-  dts: false,
-  logLevel: 'warn',
-});
+  {
+    entry: 'src/extension/worker.ts',
+    outDir: 'dist/extension',
+    platform: 'browser',
+    copy: ['src/extension/manifest.json', 'src/ui/public/icon-512.png'],
+    dts: false,
+    logLevel: 'warn',
+  },
+]);

@@ -40,6 +40,8 @@ export interface ModelRequest {
 export interface Model {
   url: string;
   requests: ModelRequest[];
+  /** Sent with every response, as a service reports limits. */
+  headers: Record<string, string>;
   /** Registers the replies to a prompt, in place of any earlier ones, and returns the prompt. */
   script(this: void, prompt: string, ...replies: Reply[]): string;
   close(this: void): Promise<void>;
@@ -54,6 +56,7 @@ export async function startModel(options: ModelOptions = {}): Promise<Model> {
   const { port = 0, keepRequests = true, fallback } = options;
   const scripts: Scripts = { byPrompt: new Map(), fallback };
   const requests: ModelRequest[] = [];
+  const headers: Record<string, string> = {};
 
   async function answer(request: IncomingMessage, http: ServerResponse): Promise<void> {
     const path = request.url?.split('?')[0] ?? '';
@@ -64,6 +67,7 @@ export async function startModel(options: ModelOptions = {}): Promise<Model> {
     if (!api) return sendJson(http, 404, { error: { message: `Nothing is scripted at ${path}.` } });
 
     const body = await readJson(request);
+    http.setHeaders(new Map(Object.entries(headers)));
     const exchange = api(body, http);
     if (keepRequests) requests.push({ ...describe(exchange), headers: request.headers, body });
     const response = exchange.aside
@@ -86,6 +90,7 @@ export async function startModel(options: ModelOptions = {}): Promise<Model> {
   return {
     url: `http://127.0.0.1:${address.port}`,
     requests,
+    headers,
     script(prompt, ...replies) {
       scripts.byPrompt.set(prompt.trim(), replies);
       return prompt;

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import * as approvals from '../src/protocol/approvals.ts';
+import * as accounts from '../src/protocol/accounts.ts';
 import * as changes from '../src/protocol/changes.ts';
 import * as devices from '../src/protocol/devices.ts';
 import * as engines from '../src/protocol/engines.ts';
@@ -27,6 +28,7 @@ const names = new Map<unknown, string>(
     ...rows,
     ...timeline,
     ...changes,
+    ...accounts,
     ...devices,
   })
     .filter(([, schema]) => schema instanceof z.ZodType && schema.type !== 'string')

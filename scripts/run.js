@@ -86,6 +86,7 @@ const [task, ...args] = process.argv.slice(2);
 const tasks = {
   install: () => {},
   build: () => Object.values(bundles).forEach(build),
+  prepare: () => Object.values(bundles).filter(isStale).forEach(build),
   'build:node': () => build(bundles.node),
   'build:ui': () => build(bundles.ui),
   start() {
@@ -96,6 +97,7 @@ const tasks = {
   test: () => runBuilt([tool('vitest'), 'run', ...args]),
   demo: () => runBuilt([inRoot('scripted/demo.ts'), ...args]),
   docs: () => handOver([inRoot('scripts/protocol-reference.ts')]),
+  packed: () => runBuilt([inRoot('test/install/packed.ts'), ...args]),
   mobile: () => runBuilt([inRoot('scripts/mobile.ts'), ...args]),
   bench: () => runBuilt([inRoot('bench/main.ts'), ...args]),
   soak: () => runBuilt([inRoot('test/soak/main.ts'), ...args]),

@@ -15,6 +15,8 @@ import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
 import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
 
+import manifest from '../../package.json' with { type: 'json' };
+import { reinsCommand } from '../platform/launcher-script.ts';
 import { dialJoined } from './computers.ts';
 
 const PATIENCE_MS = 30_000;
@@ -69,6 +71,10 @@ function dialLocal(home: string): Dial {
     // A daemon that crashed is started again. One that was told to quit stays so.
     if (hasConnected && !readAddress(home)) throw new ReinsError('offline', 'The daemon has quit.');
     for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
+      if (await givesWay(home)) {
+        await sleep(PAUSE_MS);
+        continue;
+      }
       const link = await reach(home, on);
       hasConnected ||= link !== undefined;
       if (link) return link;
@@ -77,6 +83,25 @@ function dialLocal(home: string): Dial {
     }
     throw new ReinsError('offline', `The daemon does not answer. See ${join(home, 'daemon.log')}.`);
   };
+}
+
+/** Asks an older daemon to make way for this Reins, and says whether it is doing so now. */
+async function givesWay(home: string): Promise<boolean> {
+  const { version = manifest.version } = readAddress(home) ?? {};
+  if (
+    version === manifest.version ||
+    version.localeCompare(manifest.version, 'en', { numeric: true }) > 0
+  )
+    return false;
+  const older = new Connection(
+    async (on) =>
+      (await reach(home, on)) ?? Promise.reject(new ReinsError('offline', 'It has gone.')),
+  );
+  const outcome = await older
+    .call('daemon.replace', { command: reinsCommand('status') })
+    .catch(() => undefined);
+  older.close();
+  return outcome?.now === true;
 }
 
 async function startInBackground(home: string): Promise<boolean> {

@@ -26,6 +26,16 @@ export async function sessionIdOf(typed: string): Promise<string> {
   return pick(sessions, (session) => session.sessionId, typed, 'session').sessionId;
 }
 
+export async function accountIdOf(typed: string, engine?: string): Promise<string> {
+  const accounts = (await daemon().call('account.list', {})).accounts.filter(
+    (one) => one.engine === (engine ?? one.engine),
+  );
+  const [named, namesake] = accounts.filter(({ name }) => name === typed.trim());
+  if (namesake)
+    throw new ReinsError('conflict', `Both engines have an account named "${typed}". Give its id.`);
+  return (named ?? pick(accounts, ({ accountId }) => accountId, typed, 'account')).accountId;
+}
+
 /** `uuidgen` prints capitals on macOS, and an id read from a file may end in a carriage return. */
 function tidyId(typed: string): string {
   return typed.trim().toLowerCase();

@@ -1,5 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json' with { type: 'json' };
+import { addAccountCommands } from './commands/accounts.ts';
+import { addBrowserCommands } from './commands/browser.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
 import { addHistoryCommands } from './commands/history.ts';
@@ -45,9 +47,11 @@ addQueueCommands(program);
 addApprovalCommands(program);
 addWorkbenchCommands(program);
 addHistoryCommands(program);
+addAccountCommands(program);
 addRemoteCommands(program);
 addRelayCommands(program);
 addDaemonCommands(program);
+addBrowserCommands(program);
 program.commandsGroup('Help:').helpCommand('help [command]', "print a command's options");
 
 try {

@@ -9,6 +9,11 @@ import { loginEnvironment } from '../platform/login-environment.ts';
 import { keepHeapSmall } from '../platform/memory.ts';
 import { makePrivateFile, makePrivateFolder } from '../platform/private-files.ts';
 import { endOwnedBy } from '../platform/processes.ts';
+import { Succession } from './succession.ts';
+import { Accounts } from './accounts/accounts.ts';
+import { accountHandlers } from './accounts/handlers.ts';
+import { Catalogue } from './tools/catalogue.ts';
+import { startTools } from './tools/service.ts';
 import { Checkpoints } from './checkpoints/checkpoints.ts';
 import { workspaceHandlers } from './workspace/handlers.ts';
 import { Terminals } from './workspace/terminals.ts';
@@ -64,10 +69,19 @@ export async function startDaemon(
   const leftoversEnded = unsettled.length > 0 ? endOwnedBy(owner) : Promise.resolve();
   // No engine starts without it, so none is mistaken for a leftover.
   const environment = leftoversEnded.then(loginEnvironment);
+  const dataFolder = `${reinsHome}-data`;
+  const accounts = new Accounts(appdata, dataFolder);
+  const devices = new Devices(appdata);
+  const isShared = (sessionId: string): boolean =>
+    devices.all().some((device) => device.sessionId === sessionId);
+  const catalogue = new Catalogue(appdata, isShared);
   const engines = createEngines((engine) => ({
     owner,
     reinsHome,
     environment: () => environment,
+    accountFolders: () => accounts.signInFolders(engine),
+    reportLimits: (accountId, limits) => accounts.report(accountId, limits),
+    reportSignIn: (signedIn) => accounts.news.set({ signedIn }),
     key: setting(appdata, `${engine}-key`),
   }));
   const stores = {
@@ -76,17 +90,25 @@ export async function startDaemon(
     records,
     keeper: new Keeper(reinsHome),
     checkpoints: new Checkpoints(appdata, reinsHome, environment),
-    dataFolder: `${reinsHome}-data`,
+    dataFolder,
+    accounts,
+    toolsFor: (project: string) => catalogue.specs(project),
     forking: new Set<Promise<unknown>>(),
   };
-  const sessions = new Sessions(engines, stores, leftoversEnded);
+  const sessions = new Sessions(engines, stores, leftoversEnded, (use, caller) =>
+    catalogue.run(use, caller),
+  );
   const peers = new Peers(sessions);
   const history = startHistory(sessions, stores, peers);
-  const inside = { devices: new Devices(appdata), peers, router: () => router };
+  const inside = { devices, peers, router: () => router };
   const remote = new Remote(setting(appdata, 'remote'), inside, hostRelay);
   const notifier = new Notifier(sessions, peers, (notification) => remote.push(notification));
   sessions.onDelete(() => void remote.gateway?.update());
 
+  accounts.news.subscribe(() =>
+    peers.tell('own', { method: 'accounts.changed', params: accounts.news.get() }),
+  );
+  const workspace = { sessions, stores, reinsHome, owner, environment };
   const terminals = new Terminals();
   const signIn = new SignIn(appdata);
   const quitting = Promise.withResolvers<void>();
@@ -96,11 +118,31 @@ export async function startDaemon(
   }
   const status = () => ({ pid: process.pid, version: manifest.version, port });
   const quit = (): void => quitting.resolve();
+  const succession = new Succession(() => sessions.isIdle && !terminals.isBusy, quit);
   const router: Router = new Router(
     {
-      ...handlers({ appdata, timeline, sessions, notifier, status, link, quit }),
+      ...handlers({
+        appdata,
+        timeline,
+        sessions,
+        notifier,
+        accounts,
+        status,
+        link,
+        quit,
+        succession,
+      }),
       ...history.handlers,
-      ...workspaceHandlers({ sessions, stores, reinsHome, owner, environment }, terminals),
+      ...workspaceHandlers(workspace, terminals),
+      ...accountHandlers(workspace, remote),
+      ...startTools(catalogue, workspace, {
+        peers,
+        port,
+        isShared,
+        search: history.search,
+        notify: (notification) => notifier.notify(notification),
+        appOrigin: () => remote.status().app,
+      }),
       ...remoteHandlers(remote, inside, sessions),
     },
     {
@@ -111,12 +153,18 @@ export async function startDaemon(
   );
   server.on('request', serveWeb(signIn));
   server.on('upgrade', serveSockets(signIn, router, peers));
-  writeAddress(home, { pid: process.pid, port, secret: signIn.commandLineSecret });
+  writeAddress(home, {
+    pid: process.pid,
+    port,
+    version: manifest.version,
+    secret: signIn.commandLineSecret,
+  });
   remote.resume();
   for (const sessionId of unsettled) sessions.get(sessionId).runner.wake();
 
   const ended = quitting.promise.then(async () => {
-    removeAddress(home);
+    // With the address left, commands that are waiting take this for a restart.
+    if (!succession.isUnderWay) removeAddress(home);
     server.close();
     history.close();
     notifier.close();
@@ -124,6 +172,7 @@ export async function startDaemon(
     await remote.close();
     await sessions.close();
     for (const store of [timeline, appdata, lock]) store.close();
+    succession.startSuccessor();
   });
   return { link, quit, ended };
 }

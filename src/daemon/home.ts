@@ -7,6 +7,7 @@ import { writePrivateFile } from '../platform/private-files.ts';
 export interface Address {
   pid: number;
   port: number;
+  version: string;
   secret: string;
 }
 

@@ -1,4 +1,5 @@
 /** The contract between the daemon and an engine. Nothing above this folder knows more. */
+import type { AccountKind, Limit, SignInStep, UsageRow } from '../protocol/accounts.ts';
 import type { Answer, Request } from '../protocol/approvals.ts';
 import type { Command, EngineInfo, EngineStatus, Level, Settings } from '../protocol/engines.ts';
 import type { Image } from '../protocol/messages.ts';
@@ -13,8 +14,23 @@ export interface EngineContext {
   reinsHome: string;
   /** The environment of the person's login shell. */
   environment(): Promise<NodeJS.ProcessEnv>;
+  /** Those of its added sign-ins. */
+  accountFolders(): string[];
+  reportLimits(accountId: string, limits: Limit[]): void;
+  reportSignIn(accountId: string): void;
   /** For an engine that has no place of its own for an API key. */
   key: { read(): string | undefined; write(key: string): void };
+}
+
+/** An added account. Without one, an engine uses the computer's own. */
+export interface Credentials {
+  accountId: string;
+  kind: AccountKind;
+  /** Its own home for the engine. */
+  folder: string;
+  key: string | null;
+  baseUrl: string | null;
+  model: string | null;
 }
 
 export interface Engine {
@@ -26,8 +42,13 @@ export interface Engine {
   /** The program to run. Throws `engine-missing` if there is none. */
   binary(): string;
   /** The command that continues a conversation in a terminal, from the project's folder. */
-  resumeCommand(engineSessionId: string): string;
-  status(): Promise<EngineStatus>;
+  resumeCommand(engineSessionId: string): Promise<string>;
+  status(account?: Credentials): Promise<EngineStatus>;
+  signIn(account: Credentials | undefined, withCode: boolean): Promise<SignInStep>;
+  /** The least request that a model provider must answer. */
+  trial(provider: Credentials): globalThis.Request;
+  /** Lets go of an account that is being removed, and saves any transcripts in its folder. */
+  retire(account: Credentials): Promise<void>;
   useKey(key: string): Promise<void>;
   /** The project's and the person's own commands and skills. */
   commands(spec: RunSpec): Promise<Command[]>;
@@ -42,6 +63,8 @@ export interface RunSpec {
   cwd: string;
   trusted: boolean;
   settings: Settings;
+  account?: Credentials | undefined;
+  tools?: ToolSpec[];
   /** The engine's id of the conversation to continue. It is never replaced by a fresh one. */
   resume: string | undefined;
 }
@@ -72,6 +95,21 @@ export interface Run {
   close(): Promise<{ released: boolean }>;
 }
 
+/** One of Reins's own tools, in the namespace `reins`. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+export interface ToolUse extends Pick<Ask, 'rowId' | 'subagent'> {
+  name: string;
+  input: unknown;
+}
+
+/** Never both: in code mode Codex would join them into one string. */
+export type ToolOutput = { text: string; failed?: boolean } | { image: Image };
+
 export interface Outgoing {
   operationId: string;
   text: string;
@@ -82,6 +120,8 @@ export interface RunListener {
   emit(event: RunEvent): void;
   /** Whether the proof of a message has been seen. */
   isProved(operationId: string): boolean;
+  /** Never rejects. The daemon does any asking, so the engine must do none. */
+  useTool(use: ToolUse, signal: AbortSignal): Promise<ToolOutput>;
   /** Waits for the person. Gives nothing if `signal` aborts or the run ends first. */
   ask(ask: Ask, signal: AbortSignal): Promise<Answer | undefined>;
 }
@@ -136,6 +176,11 @@ export type TranscriptFact =
   | RowFact
   | { type: 'image'; imageId: string; image: Image }
   | { type: 'turn'; state: TurnState }
+  /** `id` is the same in every copy of the conversation. A later report may add to `output`. */
+  | ({ type: 'usage'; id: string; time: string | undefined; model: string | undefined } & Omit<
+      UsageRow,
+      'name'
+    >)
   /** Input without an id. Unless a `user` row follows, it may be any message in flight. */
   | { type: 'anonymous-input' }
   /** The conversation goes on from an earlier place: lines from `offset` to this one are abandoned. */

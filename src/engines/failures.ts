@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { EngineInfo, EngineStatus } from '../protocol/engines.ts';
 import { asReinsError, ReinsError } from '../protocol/errors.ts';
 import { Problem } from '../protocol/sessions.ts';
-import type { RunEvent } from './engine.ts';
+import type { Credentials, RunEvent } from './engine.ts';
 
 /** The program that `variable` names, or else the installed one. */
 export function findBinary(
@@ -22,7 +22,12 @@ export function findBinary(
   );
 }
 
-export function signedOut({ label, signIn }: EngineInfo): ReinsError {
+export function signedOut({ label, signIn }: EngineInfo, added?: Credentials): ReinsError {
+  if (added)
+    return new ReinsError(
+      'signed-out',
+      `This ${label} account is not signed in. Open Settings → Agents.`,
+    );
   const advice = `Run \`${signIn.command}\` in a terminal, or give Reins an ${signIn.keyName}.`;
   return new ReinsError('signed-out', `${label} is not signed in. ${advice}`);
 }

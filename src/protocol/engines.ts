@@ -37,7 +37,12 @@ export const EngineInfo = z.object({
   /** Slash commands that Reins offers. Each runs as a turn of its own. */
   commands: z.array(Command),
   /** What to type in a terminal to sign in, and whose API key works instead. */
-  signIn: z.object({ command: z.string(), keyName: z.string() }),
+  signIn: z.object({
+    command: z.string(),
+    keyName: z.string(),
+    /** Where an added sign-in is done. */
+    place: z.enum(['browser', 'terminal']),
+  }),
 });
 export type EngineInfo = z.infer<typeof EngineInfo>;
 
@@ -49,7 +54,13 @@ export const Model = z.object({
 export type Model = z.infer<typeof Model>;
 
 export const EngineStatus = z.discriminatedUnion('state', [
-  z.object({ state: z.literal('ready'), models: z.array(Model), defaultModel: z.string() }),
+  z.object({
+    state: z.literal('ready'),
+    models: z.array(Model),
+    defaultModel: z.string(),
+    /** Who pays, in the engine's words. */
+    payer: z.string(),
+  }),
   z.object({ state: z.enum(['signed-out', 'missing', 'failed']), message: z.string() }),
 ]);
 export type EngineStatus = z.infer<typeof EngineStatus>;

@@ -2,6 +2,7 @@ import type { Notification } from './devices.ts';
 import { errorNumbers, type ErrorCode, type ReinsError } from './errors.ts';
 import type { Indexing } from './search.ts';
 import type { Session, SessionDetail } from './sessions.ts';
+import type { BrowserCommand } from './tools.ts';
 import type { Change } from './timeline.ts';
 
 /** What the daemon sends unasked. */
@@ -12,6 +13,9 @@ export type Event =
   | { method: 'history.indexing'; params: Indexing }
   /** To the owner's devices among those. */
   | { method: 'notification'; params: Notification }
+  | { method: 'accounts.changed'; params: { signedIn?: string } }
+  /** To the browser's native messaging host. */
+  | { method: 'browser.command'; params: { id: string; command: BrowserCommand } }
   /** To the computer's own clients: the relay's state, or a device, has changed. */
   | { method: 'remote.changed'; params: { announcement?: string } }
   /** To a lease's holder, as are the changes. */

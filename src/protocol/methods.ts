@@ -1,4 +1,6 @@
 import type * as z from 'zod';
+import { accountMethods } from './methods/accounts.ts';
+import { toolMethods } from './methods/tools.ts';
 import { computerMethods } from './methods/computer.ts';
 import { messageMethods } from './methods/messages.ts';
 import { remoteMethods } from './methods/remote.ts';
@@ -13,6 +15,8 @@ export const methods = {
   ...messageMethods,
   ...timelineMethods,
   ...workbenchMethods,
+  ...accountMethods,
+  ...toolMethods,
   ...remoteMethods,
 } as const;
 

@@ -113,6 +113,8 @@ export const RowContent = z.discriminatedUnion('kind', [
   common.extend({
     kind: z.literal('notice'),
     topic: z.enum(['info', 'error', 'stopped', 'interrupted', 'compacted', 'cleared']),
+    /** The session that it tells of. */
+    linked: z.string().optional(),
     text: z.string(),
   }),
 ]);

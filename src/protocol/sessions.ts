@@ -31,6 +31,9 @@ export const Session = z.object({
   /** The engine's own id for the conversation; `null` before the first message. */
   engineSessionId: z.string().nullable(),
   cwd: z.string(),
+  accountId: z.string(),
+  /** When it goes on by itself, after a limit. */
+  retryAt: z.number().nullable(),
   /** The project whose git worktree `cwd` is. */
   worktreeOf: z.string().nullable(),
   title: z.string(),
@@ -86,6 +89,8 @@ export const Project = z.object({
   /** The hooks, MCP servers, settings and instructions in it that trust would load. */
   configuration: z.array(z.string()),
   isRepository: z.boolean(),
+  /** By engine, the account that a new session starts with. */
+  accounts: z.record(z.string(), z.string()),
   /** Runs in each new worktree. */
   setUp: z.string(),
 });

@@ -22,7 +22,28 @@ export function addDaemonCommands(program: Command): void {
     .command('serve')
     .description('run the daemon in the foreground, and print an address that signs a browser in')
     .option('--port <n>', 'use this port from now on; 0 picks a new one', wholeNumber(65_535))
-    .action(({ port }: { port?: number }) => serve(port));
+    .option('--quiet', 'print no address, as where the output goes to a log')
+    .action(({ port, quiet }: { port?: number; quiet?: boolean }) => serve(port, quiet));
+  program
+    .command('install')
+    .description('give Reins an icon, and start it at login')
+    .action(async () => {
+      prepareHome(reinsHome());
+      const paths = (await import('../../platform/desktop.ts')).installDesktop(reinsHome());
+      output.print(
+        { paths },
+        'Reins has an icon, and starts when you log in. If you move Reins or Node, run this again.',
+      );
+    });
+  program
+    .command('uninstall')
+    .description('remove those two; your data stays')
+    .action(async () => {
+      output.print(
+        { paths: (await import('../../platform/desktop.ts')).uninstallDesktop() },
+        `Removed. Your data is still in ${reinsHome()}.`,
+      );
+    });
 
   program
     .command('status')
@@ -61,7 +82,7 @@ async function openApp(folder?: string): Promise<void> {
   output.print({ url, opened }, `${lead}, go to ${url}`);
 }
 
-async function serve(port: number | undefined): Promise<never> {
+async function serve(port: number | undefined, quiet = false): Promise<never> {
   const report = (message: StartReport): Promise<unknown> =>
     new Promise((sent) => (process.send ? process.send(message, sent) : sent(undefined)));
   const home = reinsHome();
@@ -87,7 +108,7 @@ async function serve(port: number | undefined): Promise<never> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => started.quit());
   process.on('unhandledRejection', (error) => console.error(error));
   // In the background, this would put a ticket into the log.
-  if (!process.send) {
+  if (!process.send && !quiet) {
     const url = started.link();
     output.print({ url, pid: process.pid }, `Reins is at ${url}`);
   }

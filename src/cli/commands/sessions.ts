@@ -6,7 +6,7 @@ import { until } from '../../client/store.ts';
 import type { Settings } from '../../protocol/engines.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { daemon, folderOf, target } from '../connect.ts';
-import { parseOperationId, pick, sessionIdOf, wholeNumber } from '../ids.ts';
+import { accountIdOf, parseOperationId, pick, sessionIdOf, wholeNumber } from '../ids.ts';
 import { output, shortId } from '../output.ts';
 import { printRows, type RowOptions } from '../rows.ts';
 import { watching } from '../watch.ts';
@@ -16,6 +16,7 @@ interface NewOptions extends Partial<Settings> {
   cwd: string;
   trust?: boolean;
   worktree?: boolean;
+  account?: string;
   op?: string;
 }
 
@@ -27,6 +28,7 @@ export function addSessionCommands(program: Command): void {
     .option('--engine <engine>', 'codex or claude (default: the last one chosen)')
     .option('--cwd <folder>', "the project's folder", '.')
     .option('--trust', "load the project's own hooks, MCP servers and settings, from now on")
+    .option('--account <account>', "its name or id (default: the project's)")
     .option('--worktree', 'work in a new git worktree, on a branch of its own')
     .option('--op <uuid>', 'the same id gives the same session', parseOperationId)
     .action(create);
@@ -96,7 +98,12 @@ function withSettings(command: Command): Command {
     .option('--effort <effort>', "the engine's name for an effort, such as high");
 }
 
-async function create({ trust, op = randomUUID(), ...options }: NewOptions): Promise<void> {
+async function create({
+  trust,
+  account,
+  op = randomUUID(),
+  ...options
+}: NewOptions): Promise<void> {
   if (target.on !== undefined && options.cwd === '.')
     throw new ReinsError('invalid-params', 'With --on, give --cwd: a full path on that computer.');
   const cwd = folderOf(options.cwd);
@@ -107,6 +114,7 @@ async function create({ trust, op = randomUUID(), ...options }: NewOptions): Pro
     ...options,
     engine,
     cwd,
+    accountId: account && (await accountIdOf(account, engine)),
     operationId: op,
   });
   if (trust) await daemon().call('project.trust', { cwd: session.cwd, trusted: true });

@@ -1,5 +1,6 @@
 import type { RowFact, Transcripts } from '../../engines/engine.ts';
 import type { RowContent } from '../../protocol/rows.ts';
+import type { UsageFact } from '../accounts/usage.ts';
 import type { Database } from '../store/database.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { chunkBefore, chunkFrom, type Found, type Readable } from './chunks.ts';
@@ -29,6 +30,7 @@ export interface Sink {
   db: Database;
   timeline: Timeline;
   apply(fact: RowFact): void;
+  count(usage: UsageFact): void;
   /** Reins's own run is the writer, so its rows are also seen live. */
   isOwnRun(): boolean;
 }
@@ -152,6 +154,8 @@ export class Follower {
       case 'anonymous-input':
         progress.ambiguous = true;
         return;
+      case 'usage':
+        return this.#sink.count(fact);
       case 'image':
         return storePicture(this.#sink.db, this.source.sessionId, fact);
       case 'branch':
@@ -186,6 +190,7 @@ export class Follower {
       for (const fact of facts.toReversed()) {
         if (fact.type === 'turn') progress.turn ??= fact.state;
         if (fact.type === 'branch') progress.branches.push([fact.offset, fact.at]);
+        if (fact.type === 'usage') this.#sink.count(fact);
         if (fact.type === 'image') storePicture(db, this.source.sessionId, fact);
       }
       const spans = abandoned(progress.branches);

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import type { Engine, RowFact, Transcripts } from '../../engines/engine.ts';
 import { ReinsError } from '../../protocol/errors.ts';
+import type { UsageFact } from '../accounts/usage.ts';
 import type { Database } from '../store/database.ts';
 import type { Timelines } from '../timeline/timelines.ts';
 import { Follower, type Source } from './follower.ts';
@@ -15,6 +16,7 @@ export interface Owner {
   segments(): string[];
   isOwnRun(): boolean;
   apply(fact: RowFact): void;
+  count(usage: UsageFact, isChild: boolean): void;
 }
 
 /** Holds one session's timelines to its transcripts, whoever writes those. */
@@ -172,6 +174,7 @@ export class History {
         db: this.#db,
         timeline: owner.timelines.of(subagent),
         apply: (fact) => owner.apply({ ...fact, subagent }),
+        count: (usage) => owner.count(usage, isChild),
         isOwnRun: () => owner.isOwnRun(),
       },
     );

@@ -1,4 +1,6 @@
 import { within } from '../../engines/deadline.ts';
+import type { Result } from '../../protocol/methods.ts';
+import type { Search } from '../../protocol/search.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
 import type { Handlers } from '../rpc/router.ts';
 import { SearchIndex } from '../search/search-index.ts';
@@ -23,7 +25,11 @@ export function startHistory(
   sessions: Sessions,
   stores: Stores,
   peers: Peers,
-): { handlers: HistoryHandlers; close(): void } {
+): {
+  handlers: HistoryHandlers;
+  search: (wanted: Search) => Promise<Result<'history.search'>>;
+  close(): void;
+} {
   const index = new SearchIndex(stores.timeline);
   const indexer = new Indexer(sessions, stores.timeline, index);
   const discovery = new Discovery(sessions, stores, indexer);
@@ -38,6 +44,15 @@ export function startHistory(
     return sessions.get(sessionId).conversation;
   }
 
+  async function searchAll(wanted: Search): Promise<Result<'history.search'>> {
+    if (wanted.engine) sessions.engine(wanted.engine);
+    if (wanted.sessionId) await find({ sessionId: wanted.sessionId });
+    await discovery.settle();
+    if (indexer.progress.get().sessionsLeft === 0) await within(INDEX_WAIT_MS, indexer.run());
+    const indexing = indexer.progress.get();
+    return { ...(await search(stores, index, wanted)), indexing };
+  }
+
   const handlers: HistoryHandlers = {
     'session.list': async ({ sessionIds, watch, since }, peer) => {
       // Finding the transcripts can wait on a slow login shell, and a watcher is told later anyway.
@@ -46,14 +61,7 @@ export function startHistory(
       peers.announce();
       return changes.list(peer.device.sessionId ? [peer.device.sessionId] : sessionIds, since);
     },
-    'history.search': async (wanted) => {
-      if (wanted.engine) sessions.engine(wanted.engine);
-      if (wanted.sessionId) await find({ sessionId: wanted.sessionId });
-      await discovery.settle();
-      if (indexer.progress.get().sessionsLeft === 0) await within(INDEX_WAIT_MS, indexer.run());
-      const indexing = indexer.progress.get();
-      return { ...(await search(stores, index, wanted)), indexing };
-    },
+    'history.search': searchAll,
     'history.indexing': async () => {
       await discovery.settle();
       await within(INDEX_WAIT_MS, indexer.run());
@@ -78,6 +86,7 @@ export function startHistory(
 
   return {
     handlers,
+    search: searchAll,
     close() {
       discovery.close();
       indexer.close();

@@ -11,7 +11,7 @@ export const UNDELIVERED = "state NOT IN ('delivered', 'removed')";
 export type NewEntry = Pick<
   OutboxEntry,
   'operationId' | 'text' | 'images' | 'queue' | 'resends' | 'by'
->;
+> & { origin?: string };
 
 /** One session's messages, from the receipt on. Every change is on disk when its method returns. */
 export class Outbox {
@@ -45,7 +45,7 @@ export class Outbox {
     return stored && toEntry(stored);
   }
 
-  add({ operationId, text, images, queue, resends, by }: NewEntry): Receipt {
+  add({ operationId, text, images, queue, resends, by, origin }: NewEntry): Receipt {
     requireContent(text, images);
     const { count, last } = this.#db.get<{ count: number; last: number | null }>(
       `SELECT count(*) AS count, max(rank) AS last FROM outbox
@@ -57,8 +57,8 @@ export class Outbox {
     }
     const queueId = randomUUID();
     this.#db.run(
-      `INSERT INTO outbox (queueId, operationId, sessionId, rank, queue, resends, author, images, text)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO outbox (queueId, operationId, sessionId, rank, queue, resends, author, origin, images, text)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       queueId,
       operationId,
       this.#sessionId,
@@ -66,6 +66,7 @@ export class Outbox {
       Number(queue),
       resends ?? null,
       by ?? null,
+      origin ?? null,
       JSON.stringify(images),
       text,
     );
@@ -129,6 +130,36 @@ export class Outbox {
       this.mark(queueId, 'removed');
       return this.add({ ...first, operationId, resends: first.operationId });
     });
+  }
+
+  /** The person's message that the last one here goes back to, and how many messages agents have sent for it. */
+  chain(): { origin: string; length: number } {
+    const sql = `SELECT coalesce(origin, operationId) AS origin FROM outbox
+      WHERE sessionId = ? AND state IN ('dispatched', 'delivered') ORDER BY rowid DESC LIMIT 1`;
+    const origin =
+      this.#db.get<{ origin: string }>(sql, this.#sessionId)?.origin ?? this.#sessionId;
+    return { origin, length: this.#db.all('SELECT 1 FROM outbox WHERE origin = ?', origin).length };
+  }
+
+  /** Puts another session's waiting messages at the end of this queue, under their own ids. */
+  takeFrom(other: string): void {
+    for (const { queueId } of new Outbox(this.#db, other)
+      .entries()
+      .filter(({ state }) => state === 'stored')) {
+      this.#db.run(
+        `INSERT OR IGNORE INTO images SELECT ?1, imageId, mediaType, bytes FROM images WHERE sessionId = ?2
+        AND instr((SELECT images FROM outbox WHERE queueId = ?3), imageId)`,
+        this.#sessionId,
+        other,
+        queueId,
+      );
+      this.#db.run(
+        'UPDATE outbox SET sessionId = ?, held = 0, queue = 1 WHERE queueId = ?',
+        this.#sessionId,
+        queueId,
+      );
+      this.move(queueId, null);
+    }
   }
 
   #expect(queueId: string, states: OutboxState[]): OutboxEntry {

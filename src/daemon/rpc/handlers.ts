@@ -1,6 +1,8 @@
 import type { Method, Result } from '../../protocol/methods.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
+import type { Accounts } from '../accounts/accounts.ts';
 import { authorOf } from '../devices/devices.ts';
+import type { Succession } from '../succession.ts';
 import type { Notifier } from '../notifications/notifier.ts';
 import { readImage } from '../outbox/images.ts';
 import { noSuchMessage, Outbox } from '../outbox/outbox.ts';
@@ -16,9 +18,11 @@ export interface Services {
   timeline: Database;
   sessions: Sessions;
   notifier: Notifier;
+  accounts: Accounts;
   status(): Result<'daemon.status'>;
   link(cwd?: string): string;
   quit(): void;
+  succession: Succession;
 }
 
 type Family =
@@ -32,7 +36,7 @@ type Family =
   | 'question'
   | 'rule';
 type Served =
-  | Extract<Method, `${Family}.${string}`>
+  | Exclude<Extract<Method, `${Family}.${string}`>, 'daemon.doctor'>
   | `session.${'detail' | 'configure' | 'organize' | 'delete' | 'handBack' | 'seen' | 'prepare' | 'stop'}`
   | `timeline.${'row' | 'body' | 'renew' | 'release'}`;
 
@@ -54,11 +58,13 @@ export function handlers(services: Services): Pick<Handlers, Served> {
       return { pid: process.pid };
     },
 
+    'daemon.replace': ({ command }) => ({ now: services.succession.ask(command) }),
     'engine.list': () => {
       const engines = sessions.engines.map(({ info }) => info);
       return { engines, preferred: sessions.lastEngine.read() ?? engines[0]?.engine ?? '' };
     },
-    'engine.status': ({ engine }) => sessions.engine(engine).status(),
+    'engine.status': ({ engine, accountId }) =>
+      sessions.engine(engine).status(services.accounts.credentials(engine, accountId)),
     'engine.useKey': async ({ engine, key }) => {
       await sessions.engine(engine).useKey(key);
       return sessions.engine(engine).status();
@@ -91,7 +97,7 @@ export function handlers(services: Services): Pick<Handlers, Served> {
     'task.stop': ({ sessionId, taskId }) => sessions.get(sessionId).stopTask(taskId),
 
     'message.send': (message, { device }) =>
-      sessions.get(message.sessionId).send(message, authorOf(device)),
+      sessions.get(message.sessionId).send(message, { by: authorOf(device) }),
     'outbox.get': ({ queueId }) => holding(queueId).conversation.outbox.get(queueId),
     'outbox.edit': ({ queueId, text }, { device }) =>
       holding(queueId).changeOutbox((outbox) => outbox.edit(queueId, text, authorOf(device))),

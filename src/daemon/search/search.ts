@@ -76,7 +76,7 @@ function* placesFor(
   );
   const bySession = Map.groupBy(places, (place) => place.sessionId);
   const sessions = appdata.all<{ sessionId: string; cwd: string }>(
-    `SELECT sessionId, cwd FROM sessions WHERE sessionId IN (SELECT value FROM json_each(?1))
+    `SELECT sessionId, coalesce(worktreeOf, cwd) AS cwd FROM sessions WHERE sessionId IN (SELECT value FROM json_each(?1))
        AND coalesce(?2, sessionId) = sessionId AND coalesce(?3, engine) = engine ORDER BY updatedAt DESC`,
     JSON.stringify([...bySession.keys()]),
     sessionId ?? null,

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Engine, RowFact, RunSpec } from '../../engines/engine.ts';
+import type { Engine, RowFact, RunSpec, ToolSpec } from '../../engines/engine.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { ContentOf } from '../../protocol/rows.ts';
+import type { Accounts } from '../accounts/accounts.ts';
+import { countUsage, type UsageFact } from '../accounts/usage.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { History } from '../history/history.ts';
 import type { Keeper } from '../history/keeper.ts';
@@ -24,6 +26,8 @@ export interface Stores {
   timeline: Database;
   records: SessionRecords;
   keeper: Keeper;
+  accounts: Accounts;
+  toolsFor(project: string): ToolSpec[];
   checkpoints: Checkpoints;
   /** Where attachments, worktrees and accounts go. Unlike `REINS_HOME`, agents may read it. */
   dataFolder: string;
@@ -79,6 +83,17 @@ export class Conversation {
     else this.timelines.apply(fact);
   }
 
+  /** A terminal runs under the computer's own account. A subagent's file is read after its run. */
+  count(usage: UsageFact, isChild: boolean): void {
+    const { cwd, worktreeOf, running, accountId, engine } = this.stores.records.payer(
+      this.sessionId,
+    );
+    countUsage(this.stores.timeline, usage, {
+      project: worktreeOf ?? cwd,
+      account: running || isChild ? accountId : engine,
+    });
+  }
+
   deliver(entry: OutboxEntry): void {
     const { queueId, operationId, text, images, state, by } = entry;
     const row = { id: operationId, kind: 'user', status: 'done', operationId, text, by } as const;
@@ -108,7 +123,8 @@ export class Conversation {
   async runSpec(): Promise<RunSpec> {
     await this.history.catchUp();
     if (this.history.elsewhere) await sleep(LET_GO_MS).then(() => this.history.catchUp());
-    const { cwd, level, model, effort, begun, engineSessionId } = this.record;
+    const { cwd, level, model, effort, begun, engineSessionId, engine, accountId, worktreeOf } =
+      this.record;
     const obstacle = this.obstacle();
     if (obstacle) throw obstacle;
     const resume = (begun && engineSessionId) || undefined;
@@ -123,6 +139,8 @@ export class Conversation {
       cwd: realFolder(cwd),
       trusted: trustIn(this.stores.appdata, cwd) === true,
       settings: { level, model, effort },
+      account: this.stores.accounts.credentials(engine, accountId),
+      tools: this.stores.toolsFor(worktreeOf ?? cwd),
       resume,
     };
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Ask, Run, RunEvent, RunListener } from '../../engines/engine.ts';
+import type { Ask, Run, RunEvent, RunListener, ToolOutput, ToolUse } from '../../engines/engine.ts';
 import type { Answer } from '../../protocol/approvals.ts';
+import type { Level } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { Problem } from '../../protocol/sessions.ts';
@@ -12,6 +13,17 @@ import { Pacer } from '../timeline/pacer.ts';
 import type { Conversation } from './conversation.ts';
 
 import { TurnMarks } from './turn-marks.ts';
+
+/** The run in which a tool is called. */
+export interface Caller {
+  conversation: Conversation;
+  /** The one in force. */
+  level: Level;
+  ask(ask: Ask): Promise<Answer | undefined>;
+  signal: AbortSignal;
+}
+
+export type RunTool = (use: ToolUse, caller: Caller) => Promise<ToolOutput>;
 
 export type Ending =
   | { cause: 'quiet' | 'stopped' | 'quit' }
@@ -27,6 +39,7 @@ export class LiveRun implements RunListener {
   run: Run | undefined;
   readonly #conversation: Conversation;
   readonly #approvals: Approvals;
+  readonly #runTool: RunTool;
   readonly #changed: () => void;
   readonly #pacer: Pacer;
   readonly #ending = Promise.withResolvers<Ending>();
@@ -34,7 +47,12 @@ export class LiveRun implements RunListener {
   readonly marks: TurnMarks;
   #closed = false;
 
-  constructor(conversation: Conversation, approvals: Approvals, changed: () => void) {
+  constructor(
+    conversation: Conversation,
+    { approvals, runTool }: { approvals: Approvals; runTool: RunTool },
+    changed: () => void,
+  ) {
+    this.#runTool = runTool;
     this.#conversation = conversation;
     this.#approvals = approvals;
     this.#changed = changed;
@@ -86,6 +104,19 @@ export class LiveRun implements RunListener {
     this.#changed();
   }
 
+  useTool(use: ToolUse, signal: AbortSignal): Promise<ToolOutput> {
+    const either = AbortSignal.any([signal, this.#over.signal]);
+    const { rowId, subagent } = use;
+    const ask = (request: Ask): Promise<Answer | undefined> =>
+      this.ask({ ...request, rowId, subagent }, either);
+    return this.#runTool(use, {
+      conversation: this.#conversation,
+      level: this.run?.level ?? 'read-only',
+      ask,
+      signal: either,
+    });
+  }
+
   isProved(operationId: string): boolean {
     return this.#conversation.outbox.find(operationId)?.state === 'delivered';
   }
@@ -131,7 +162,7 @@ export class LiveRun implements RunListener {
     const attached = images.map(({ imageId }) => readImage([stores.appdata], sessionId, imageId));
     stores.appdata.transaction(() => {
       outbox.mark(queueId, 'dispatched');
-      this.#conversation.update({ running: true, problem: null, rewind: null });
+      this.#conversation.update({ running: true, problem: null, rewind: null, retryAt: null });
     });
     this.run?.send({ operationId, text, images: attached });
   }

@@ -33,7 +33,11 @@ export interface SessionRecord extends Omit<Session, 'status'> {
 const TITLE_SOURCES = ['prompt', 'summary', 'named', 'renamed'] as const;
 
 type Changes = Partial<
-  Settings & Pick<SessionRecord, 'title' | 'titleSource' | 'worktreeOf' | Flag | 'updatedAt'>
+  Settings &
+    Pick<
+      SessionRecord,
+      'title' | 'titleSource' | 'worktreeOf' | 'accountId' | 'retryAt' | Flag | 'updatedAt'
+    >
 > & { [Name in Json]?: SessionRecord[Name] | null };
 
 const TITLE_LENGTH = 80;
@@ -63,6 +67,20 @@ export class SessionRecords {
     return stored && toRecord(stored);
   }
 
+  /** Less than `find` gives, since every response in every transcript asks. */
+  payer(
+    sessionId: string,
+  ): Pick<Stored, 'cwd' | 'worktreeOf' | 'running' | 'accountId' | 'engine'> {
+    return this.#db.get(
+      'SELECT cwd, worktreeOf, running, accountId, engine FROM sessions WHERE sessionId = ?',
+      sessionId,
+    ) as Stored;
+  }
+
+  retries(): { sessionId: string; retryAt: number }[] {
+    return this.#db.all('SELECT sessionId, retryAt FROM sessions WHERE retryAt IS NOT NULL');
+  }
+
   /** Those that a daemon left with a run going or a message waiting. */
   unsettled(): string[] {
     const sql = `SELECT sessionId FROM sessions WHERE running
@@ -77,8 +95,8 @@ export class SessionRecords {
     sessionId: string = randomUUID(),
   ): string {
     this.#db.transaction(() => {
-      const sql = `INSERT INTO sessions (sessionId, engine, cwd, level, model, effort, updatedAt)
-        VALUES (?, ?, ?, ?, ?, ?, ?)`;
+      const sql = `INSERT INTO sessions (sessionId, engine, accountId, cwd, level, model, effort, updatedAt)
+        VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7)`;
       this.#db.run(sql, sessionId, engine, cwd, level, model, effort, Date.now());
       this.addSegment(sessionId);
     });

@@ -7,7 +7,7 @@ import { Problem } from '../../protocol/sessions.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import { nextToSend } from '../outbox/decisions.ts';
 import type { Conversation } from './conversation.ts';
-import { isClear, LiveRun, type Ending } from './live-run.ts';
+import { isClear, LiveRun, type Ending, type RunTool } from './live-run.ts';
 import type { Launch, Spare } from './spare.ts';
 
 /** The pause before each new try, while runs end without getting a message through. */
@@ -15,6 +15,7 @@ const BACK_OFF_MS = [0, 250, 1000, 2000, 4000];
 
 export interface RunnerContext {
   approvals: Approvals;
+  runTool: RunTool;
   spare: Spare;
   /** Resolves once nothing that an earlier daemon started is alive. */
   leftoversEnded: Promise<void>;
@@ -154,7 +155,7 @@ export class Runner {
   }
 
   async #runOnce(operationId: string): Promise<Ending> {
-    const live = new LiveRun(this.#conversation, this.#context.approvals, () => this.#changed());
+    const live = new LiveRun(this.#conversation, this.#context, () => this.#changed());
     if (this.#interruption === 'stopped') this.#interruption = undefined;
     this.#live = live;
     // While the engine starts.

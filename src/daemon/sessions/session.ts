@@ -6,10 +6,11 @@ import type { Params } from '../../protocol/methods.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { withAnswer } from '../approvals/answered-row.ts';
 import { authorOf, type Device } from '../devices/devices.ts';
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { attachmentsFolder, withFiles } from '../outbox/attachments.ts';
 import { storeImage } from '../outbox/images.ts';
-import type { Outbox } from '../outbox/outbox.ts';
+import type { NewEntry, Outbox } from '../outbox/outbox.ts';
 import { once } from '../store/operations.ts';
 
 import { presentFiles, trustIn } from '../workspace/projects.ts';
@@ -63,7 +64,7 @@ export class OpenSession {
 
   send(
     { operationId, text, images = [], files = [], queue = false }: Omit<Message, 'sessionId'>,
-    by?: string,
+    from: Pick<NewEntry, 'by' | 'origin'> = {},
   ): Receipt {
     const { sessionId, stores, record } = this.conversation;
     return this.changeOutbox((outbox) =>
@@ -83,10 +84,21 @@ export class OpenSession {
           ),
           images: stored,
           queue,
-          by,
+          ...from,
         });
       }),
     );
+  }
+
+  /** After a failure: with what is held, or else by asking the agent to go on. */
+  retry(): void {
+    const { outbox, stores } = this.conversation;
+    stores.appdata.transaction(() => {
+      this.conversation.update({ retryAt: null });
+      if (outbox.entries().some(({ state }) => state === 'stored'))
+        this.changeOutbox(() => outbox.setHeld(false));
+      else this.send({ operationId: randomUUID(), text: 'Continue.' });
+    });
   }
 
   resend(queueId: string, operationId: string): Receipt {
@@ -117,7 +129,7 @@ export class OpenSession {
     const lines = row.questions.map(
       ({ text }, i) => `> ${text}\n\n${answers[i]?.join(', ') ?? ''}`,
     );
-    const receipt = this.send({ operationId, text: lines.join('\n\n') }, authorOf(device));
+    const receipt = this.send({ operationId, text: lines.join('\n\n') }, { by: authorOf(device) });
     timeline.amend(rowId, (held) => withAnswer(held, { choice: 'once', answers, by: device.name }));
     return receipt;
   }
@@ -141,7 +153,7 @@ export class OpenSession {
     const { cwd, resume } = await this.runner.occupy(() => this.conversation.runSpec());
     if (!resume)
       throw new ReinsError('not-found', 'This session has no messages to continue from.');
-    return { resumeCommand: commandIn(cwd, this.conversation.engine.resumeCommand(resume)) };
+    return { resumeCommand: commandIn(cwd, await this.conversation.engine.resumeCommand(resume)) };
   }
 
   #overlaps(): SessionDetail['overlaps'] {

@@ -15,6 +15,7 @@ import { trustIn } from '../workspace/projects.ts';
 import { Conversation, noSuchSession, type Stores } from './conversation.ts';
 import type { Runner, RunnerContext } from './runner.ts';
 import { atRest, OpenSession } from './session.ts';
+import type { RunTool } from './live-run.ts';
 import { Spare } from './spare.ts';
 
 type NewSession = Omit<Params<'session.create'>, 'operationId' | 'worktree'>;
@@ -41,7 +42,12 @@ export class Sessions {
   readonly #working = new Set<string>();
   #allowSleep: (() => void) | undefined;
 
-  constructor(engines: readonly Engine[], stores: Stores, leftoversEnded: Promise<void>) {
+  constructor(
+    engines: readonly Engine[],
+    stores: Stores,
+    leftoversEnded: Promise<void>,
+    runTool: RunTool,
+  ) {
     const changed = (sessionId: string): void => this.announce(sessionId);
     this.engines = engines;
     this.approvals = new Approvals(stores.appdata, changed);
@@ -51,6 +57,7 @@ export class Sessions {
       approvals: this.approvals,
       spare: new Spare(),
       leftoversEnded,
+      runTool,
       changed,
       running: () => [...this.#working].flatMap((id) => this.#loaded.get(id)?.conversation ?? []),
     };
@@ -80,6 +87,10 @@ export class Sessions {
       this.#users.set(sessionId, left);
       if (left === 0 && !session.conversation.history.elsewhere) this.#unload(sessionId);
     }
+  }
+
+  get isIdle(): boolean {
+    return this.#working.size === 0;
   }
 
   isLoaded(sessionId: string): boolean {
@@ -122,9 +133,10 @@ export class Sessions {
   ): Session {
     const content = [wanted.engine, wanted.cwd, settingsOf(wanted)];
     const sessionId = once(this.#stores.appdata, { operationId, content }, () => {
-      const { cwd, settings } = this.check(wanted);
+      const { cwd, settings, accountId } = this.check(wanted);
       this.lastEngine.write(wanted.engine);
       const created = this.#stores.records.create(wanted.engine, cwd, settings);
+      this.#stores.records.update(created, { accountId });
       fill?.(created);
       return created;
     });
@@ -139,7 +151,9 @@ export class Sessions {
     if (changes.level) requireLevel(engine, changes.level);
     // Left to itself, an engine goes on with a conversation's last model, so the default is named.
     if (changes.model === null && record.model !== null) {
-      const status = await engine.status();
+      const status = await engine.status(
+        this.#stores.accounts.credentials(record.engine, record.accountId),
+      );
       changes.model = status.state === 'ready' ? status.defaultModel : record.model;
     }
     session.configure(changes);
@@ -148,12 +162,14 @@ export class Sessions {
 
   async prepare(wanted: Params<'session.prepare'>): Promise<void> {
     if ('sessionId' in wanted) return this.get(wanted.sessionId).runner.prepare();
-    const { engine, cwd, settings } = this.check(wanted);
+    const { engine, cwd, settings, accountId } = this.check(wanted);
+    const spec = {
+      ...this.freshSpec(cwd, settings),
+      account: this.#stores.accounts.credentials(wanted.engine, accountId),
+      tools: this.#stores.toolsFor(cwd),
+    };
     this.#stores.checkpoints.warm(cwd);
-    await this.#context.spare.prepare(
-      { engine, spec: this.freshSpec(cwd, settings), epoch: 0 },
-      () => true,
-    );
+    await this.#context.spare.prepare({ engine, spec, epoch: 0 }, () => true);
   }
 
   freshSpec(cwd: string, settings = DEFAULT_SETTINGS): RunSpec {
@@ -186,6 +202,10 @@ export class Sessions {
     await this.#stores.checkpoints.tidy(cwd).catch(console.error);
   }
 
+  dropSpare(): Promise<void> {
+    return this.#context.spare.drop();
+  }
+
   onDelete(listener: (sessionId: string) => void): () => void {
     this.#deleteListeners.add(listener);
     return () => this.#deleteListeners.delete(listener);
@@ -209,12 +229,20 @@ export class Sessions {
     await Promise.all(this.engines.map((engine) => engine.close()));
   }
 
-  check(wanted: NewSession): { engine: Engine; cwd: string; settings: Settings } {
+  check(wanted: NewSession): {
+    engine: Engine;
+    cwd: string;
+    settings: Settings;
+    accountId: string;
+  } {
     const engine = this.engine(wanted.engine);
     const checked = { engine, cwd: realFolder(wanted.cwd), settings: settingsOf(wanted) };
     engine.binary();
     requireLevel(engine, checked.settings.level);
-    return checked;
+    const { accounts } = this.#stores;
+    const accountId = wanted.accountId ?? accounts.preferred(wanted.engine, checked.cwd);
+    accounts.credentials(wanted.engine, accountId);
+    return { ...checked, accountId };
   }
 
   #load(sessionId: string): OpenSession {

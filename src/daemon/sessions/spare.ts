@@ -37,6 +37,8 @@ export class Spare {
       expiry: setTimeout(() => void this.drop(), KEEP_MS),
       run: launch.engine.open(launch.spec, {
         isProved: (operationId) => held.listener?.isProved(operationId) === true,
+        useTool: async (use, signal) =>
+          held.listener?.useTool(use, signal) ?? { text: 'No run has begun.', failed: true },
         ask: async (ask, signal) => held.listener?.ask(ask, signal),
         emit: (event) => {
           if (held.listener) held.listener.emit(event);
@@ -74,8 +76,18 @@ export class Spare {
 }
 
 function keyOf({ engine, spec, epoch }: Launch): string {
-  const { cwd, trusted, resume, settings } = spec;
+  const { cwd, trusted, resume, settings, account, tools } = spec;
   const { level, model, effort } = settings;
   const history = resume && [resume, epoch];
-  return JSON.stringify([engine.info.engine, cwd, trusted, level, model, effort, history]);
+  return JSON.stringify([
+    engine.info.engine,
+    cwd,
+    trusted,
+    level,
+    model,
+    effort,
+    history,
+    account?.accountId,
+    tools?.map(({ name }) => name),
+  ]);
 }

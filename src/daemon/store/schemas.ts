@@ -19,6 +19,8 @@ export const appdataSchema: Schema = {
        model TEXT,
        effort TEXT,
        problem TEXT,
+      accountId TEXT NOT NULL,
+      retryAt INTEGER,
       worktreeOf TEXT,
       context TEXT,
       -- What it takes to undo the last rewind, until a message is sent.
@@ -66,10 +68,14 @@ export const appdataSchema: Schema = {
        reason TEXT,
        resends TEXT,
       author TEXT,
+      -- For an agent's message: the person's message that set the agents going.
+      origin TEXT,
        images TEXT NOT NULL,
        text TEXT NOT NULL
      ) STRICT;
-     CREATE INDEX undelivered ON outbox (sessionId, rank)
+     CREATE INDEX outboxBySession ON outbox (sessionId);
+    CREATE INDEX outboxByOrigin ON outbox (origin) WHERE origin IS NOT NULL;
+    CREATE INDEX undelivered ON outbox (sessionId, rank)
        WHERE state NOT IN ('delivered', 'removed');
      CREATE TABLE images (
        sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -101,7 +107,18 @@ export const appdataSchema: Schema = {
       lastSeen INTEGER,
       push TEXT
      ) STRICT;
-     CREATE TABLE rules (
+     CREATE TABLE accounts (
+      accountId TEXT PRIMARY KEY,
+      engine TEXT NOT NULL,
+      name TEXT NOT NULL,
+      kind TEXT NOT NULL,
+      folder TEXT NOT NULL,
+      key TEXT,
+      baseUrl TEXT,
+      model TEXT
+    ) STRICT;
+
+    CREATE TABLE rules (
        ruleId TEXT PRIMARY KEY,
        cwd TEXT NOT NULL,
        rule TEXT NOT NULL,
@@ -174,7 +191,23 @@ export const timelineSchema: Schema = {
        progress TEXT,
        UNIQUE (sessionId, name)
      ) STRICT;
-     -- Each transcript file as it was last seen.
+     -- Each response once, by the engine's id, however many resumes and forks repeat it.
+    CREATE TABLE responses (id TEXT PRIMARY KEY, usage INTEGER NOT NULL, output INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE usage (
+      usage INTEGER PRIMARY KEY,
+      day TEXT NOT NULL,
+      project TEXT NOT NULL,
+      model TEXT NOT NULL,
+      account TEXT NOT NULL,
+      input INTEGER NOT NULL,
+      cached INTEGER NOT NULL,
+      output INTEGER NOT NULL,
+      cost REAL,
+      UNIQUE (day, project, model, account)
+    ) STRICT;
+
+    -- Each transcript file as it was last seen.
      CREATE TABLE files (
        path TEXT PRIMARY KEY,
        size INTEGER NOT NULL,

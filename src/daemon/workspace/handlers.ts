@@ -61,6 +61,12 @@ export function workspaceHandlers(
       trusted: trustIn(appdata, cwd),
       configuration,
       isRepository: !!repositoryRoot(cwd),
+      accounts: Object.fromEntries(
+        sessions.engines.map(({ info: { engine } }) => [
+          engine,
+          stores.accounts.preferred(engine, cwd),
+        ]),
+      ),
       setUp: setUpOf(appdata, cwd),
     };
   }
@@ -83,10 +89,11 @@ export function workspaceHandlers(
     'worktree.remove': ({ sessionId }) => removeWorktree(workspace, sessionId),
     'session.fork': ({ sessionId, rowId, operationId }) => {
       const { conversation } = sessions.get(sessionId);
-      const { engine, cwd, level, model, effort, title, worktreeOf } = conversation.record;
+      const { engine, cwd, level, model, effort, title, worktreeOf, accountId } =
+        conversation.record;
       return withCopy(conversation, rowId, async (copy) => {
         const fork = sessions.create(
-          { engine, cwd, level, model, effort, operationId },
+          { engine, cwd, level, model, effort, accountId, operationId },
           (created) => {
             records.addSegment(created, copy);
             records.update(created, {

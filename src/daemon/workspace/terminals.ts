@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import type { IPty } from '@lydell/node-pty';
 import { Store, until } from '../../client/store.ts';
 import { within } from '../../engines/deadline.ts';
@@ -12,6 +13,7 @@ const WAIT_MS = 10_000;
 interface Terminal {
   terminalId: string;
   pty: IPty;
+  shell: string;
   /** The last of its output, and the offset at which that ends. */
   output: Store<Result<'terminal.read'>>;
 }
@@ -51,7 +53,7 @@ export class Terminals {
     });
     pty.onExit(() => output.set({ ...output.get(), exited: true }));
     const terminalId = randomUUID();
-    this.#byFolder.set(cwd, { terminalId, pty, output });
+    this.#byFolder.set(cwd, { terminalId, pty, output, shell: basename(shellCommand(env)[0]) });
     return terminalId;
   }
 
@@ -67,6 +69,16 @@ export class Terminals {
 
   write({ terminalId, text }: Params<'terminal.write'>): void {
     this.#find(terminalId).pty.write(text);
+  }
+
+  /** Whether a program is running in any of them. Windows does not say. */
+  get isBusy(): boolean {
+    return this.#byFolder
+      .values()
+      .some(
+        ({ pty, output, shell }) =>
+          !output.get().exited && process.platform !== 'win32' && basename(pty.process) !== shell,
+      );
   }
 
   close(): void {

@@ -23,7 +23,7 @@ export async function createInWorktree(
   wanted: Params<'session.create'>,
 ): Promise<Session> {
   const { sessions, stores } = workspace;
-  const { cwd: project } = sessions.check(wanted);
+  const { cwd: project, accountId } = sessions.check(wanted);
   const git = await gitIn(workspace, project, 'asked');
   const root = repositoryRoot(project) ?? project;
   const name = wanted.operationId.slice(-8);
@@ -40,7 +40,7 @@ export async function createInWorktree(
 
   const cwd = realFolder(join(folder, relative(root, project)));
   let command = '';
-  const { sessionId } = sessions.create({ ...wanted, cwd }, (created) => {
+  const { sessionId } = sessions.create({ ...wanted, cwd, accountId }, (created) => {
     stores.records.update(created, { worktreeOf: project });
     if (trustIn(stores.appdata, project)) setTrust(stores.appdata, cwd, true);
     command = setUpOf(stores.appdata, project);

@@ -6,6 +6,7 @@ import { enableCompileCache, flushCompileCache } from 'node:module';
 import { PassThrough } from 'node:stream';
 import type { Options, Query } from '@anthropic-ai/claude-agent-sdk/core';
 import { endOwnMark } from '../../platform/processes.ts';
+import type { ToolSpec } from '../engine.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Controls, FromHost, HostAsk, ToHost } from './host-messages.ts';
 
@@ -30,13 +31,20 @@ function ask<Answer>(question: HostAsk, signal: AbortSignal): Promise<Answer> {
   return new Promise((resolve) => asks.set(id, resolve));
 }
 
-async function run(options: Options): Promise<void> {
+async function run(options: Options, tools: ToolSpec[]): Promise<void> {
   enableCompileCache();
-  const { query } = await import('@anthropic-ai/claude-agent-sdk/core');
+  const [{ query }, { toolServer }] = await Promise.all([
+    import('@anthropic-ai/claude-agent-sdk/core'),
+    import('./tool-server.ts'),
+  ]);
   session = query({
     prompt: input,
     options: {
       ...options,
+      mcpServers:
+        tools.length > 0
+          ? { reins: toolServer(tools, (use, signal) => ask({ kind: 'use', ...use }, signal)) }
+          : {},
       stderr: (text) => process.stderr.write(text),
       canUseTool: (name, toolInput, { signal, ...about }) =>
         ask({ kind: 'tool', name, input: toolInput, ...about }, signal),
@@ -64,7 +72,7 @@ async function control({ id, method, args }: Extract<ToHost, { type: 'control' }
 process.on('message', (message: ToHost) => {
   switch (message.type) {
     case 'start':
-      return void run(message.options).then(leave, (error: unknown) =>
+      return void run(message.options, message.tools).then(leave, (error: unknown) =>
         post({ type: 'failed', message: messageOf(error) }, leave),
       );
     case 'send':

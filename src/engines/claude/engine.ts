@@ -1,4 +1,8 @@
 import { execFile } from 'node:child_process';
+import { globSync } from 'node:fs';
+import { commandWith } from '../../platform/shell-line.ts';
+import type { Limit, SignInStep } from '../../protocol/accounts.ts';
+import { claudeHome, environmentOf, moveTranscript, payerOf, preferSignIn } from './accounts.ts';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -13,7 +17,15 @@ import {
   type EngineStatus,
   type Model,
 } from '../../protocol/engines.ts';
-import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
+import type {
+  Credentials,
+  Engine,
+  EngineContext,
+  Run,
+  RunListener,
+  RunSpec,
+  Transcripts,
+} from '../engine.ts';
 import { findBinary, lastWords, signedOut, statusAfter } from '../failures.ts';
 import { Host, type HostListener } from './host.ts';
 import { environmentFor, optionsFor } from './options.ts';
@@ -52,7 +64,11 @@ const info: EngineInfo = {
     { name: 'compact', description: 'Summarise the conversation to free up context' },
     { name: 'clear', description: 'Start afresh in this session' },
   ],
-  signIn: { command: 'npx @anthropic-ai/claude-code auth login', keyName: 'Anthropic API key' },
+  signIn: {
+    command: 'npx @anthropic-ai/claude-code auth login',
+    keyName: 'Anthropic API key',
+    place: 'terminal',
+  },
 };
 
 /** Claude Code, through the Agent SDK in an agent host for each run. */
@@ -69,8 +85,7 @@ export class ClaudeEngine implements Engine {
   ];
   readonly #context: EngineContext;
   /** Kept until a run finds Claude signed out, since asking afresh takes a process. */
-  #ready: EngineStatus | undefined;
-  #probe: Promise<EngineStatus> | undefined;
+  readonly #statuses = new Map<string | undefined, Promise<EngineStatus>>();
   #transcripts: Promise<Transcripts> | undefined;
   /** The session of each host that is running. */
   readonly #hosts = new Map<Host, string | undefined>();
@@ -83,7 +98,8 @@ export class ClaudeEngine implements Engine {
     return findBinary(info.label, 'REINS_CLAUDE_BIN', claudeBinary);
   }
 
-  resumeCommand(sessionId: string): string {
+  async resumeCommand(sessionId: string): Promise<string> {
+    await this.#bringTo(await this.#context.environment(), sessionId);
     return `claude --resume ${sessionId}`;
   }
 
@@ -92,29 +108,70 @@ export class ClaudeEngine implements Engine {
       [...this.#hosts.values()].filter((id) => id === sessionId).length;
     this.#transcripts ??= this.#context
       .environment()
-      .then((env) => claudeTranscripts(env, ownHosts));
+      .then((env) =>
+        claudeTranscripts(() => [claudeHome(env), ...this.#context.accountFolders()], ownHosts),
+      );
     return this.#transcripts;
   }
 
-  async status(): Promise<EngineStatus> {
-    if (this.#ready) return this.#ready;
-    this.#probe ??= this.#ask().finally(() => (this.#probe = undefined));
-    return this.#probe;
+  status(account?: Credentials): Promise<EngineStatus> {
+    const status = this.#statuses.get(account?.accountId) ?? this.#ask(account);
+    this.#statuses.set(account?.accountId, status);
+    return status;
+  }
+
+  /** Anthropic's own program signs in, in a terminal. */
+  async signIn(account: Credentials | undefined): Promise<SignInStep> {
+    this.#statuses.delete(account?.accountId);
+    return {
+      command: commandWith(account ? { CLAUDE_CONFIG_DIR: account.folder } : {}, [
+        this.binary(),
+        'auth',
+        'login',
+      ]),
+    };
+  }
+
+  trial({ baseUrl, key, model }: Credentials): Request {
+    const headers = {
+      'content-type': 'application/json',
+      'anthropic-version': '2023-06-01',
+      authorization: `Bearer ${key ?? 'none'}`,
+    };
+    const body = JSON.stringify({
+      model,
+      max_tokens: 1,
+      messages: [{ role: 'user', content: 'Say OK.' }],
+    });
+    return new Request(`${baseUrl}/v1/messages`, { method: 'POST', headers, body });
+  }
+
+  async retire({ folder }: Credentials): Promise<void> {
+    const home = claudeHome(await this.#context.environment());
+    for (const path of globSync('projects/*/*.jsonl', { cwd: folder }))
+      moveTranscript(join(folder, path), home);
   }
 
   async useKey(key: string): Promise<void> {
     this.#context.key.write(key);
-    this.#ready = undefined;
+    this.#statuses.delete(undefined);
   }
 
   open(spec: RunSpec, listener: RunListener): Run {
     const options = optionsFor(spec, this.#context.reinsHome);
     const start = (sessionId: string, hostListener: HostListener): Promise<Host> =>
       this.#start(
+        spec,
         { ...options, ...(spec.resume ? { resume: sessionId } : { sessionId }) },
         hostListener,
       );
-    return new ClaudeRun({ start, ready: (host) => this.#signedIn(host) }, spec, listener);
+    const reportLimit = (limit: Limit): void =>
+      this.#context.reportLimits(spec.account?.accountId ?? info.engine, [limit]);
+    return new ClaudeRun(
+      { start, ready: (host) => this.#signedIn(host, spec.account), reportLimit },
+      spec,
+      listener,
+    );
   }
 
   commands(spec: RunSpec): Promise<Command[]> {
@@ -125,7 +182,7 @@ export class ClaudeEngine implements Engine {
   }
 
   async fork(
-    { resume }: RunSpec & { resume: string },
+    { resume, account }: RunSpec & { resume: string },
     title: string,
     cut?: string,
   ): Promise<string> {
@@ -135,7 +192,8 @@ export class ClaudeEngine implements Engine {
       title,
       ...(cut ? [cut] : []),
     ];
-    const options = { env: await this.#context.environment(), windowsHide: true };
+    const options = { env: await this.#environment(account), windowsHide: true };
+    await this.#bringTo(options.env, resume);
     const { stdout } = await promisify(execFile)(process.execPath, args, options).catch(
       ({ stderr }: { stderr: string }) => {
         throw new ReinsError(
@@ -148,33 +206,61 @@ export class ClaudeEngine implements Engine {
   }
 
   async close(): Promise<void> {
-    await this.#probe;
+    await Promise.all(this.#statuses.values());
   }
 
-  async #ask(): Promise<EngineStatus> {
-    const spec = { cwd: homedir(), trusted: false, settings: DEFAULT_SETTINGS, resume: undefined };
+  async #ask(account: Credentials | undefined): Promise<EngineStatus> {
+    const spec = {
+      cwd: homedir(),
+      trusted: false,
+      settings: DEFAULT_SETTINGS,
+      resume: undefined,
+      account,
+    };
     return this.#consult(spec, async (host) => {
-      const models = await this.#signedIn(host);
+      const models = await this.#signedIn(host, account);
       const { effective } = await host.control('getSettings');
-      this.#ready = { state: 'ready', models, defaultModel: effective.model ?? 'default' };
-      return this.#ready;
-    }).catch(statusAfter);
+      const payer = payerOf((await host.ready).account);
+      return { state: 'ready', models, defaultModel: effective.model ?? 'default', payer } as const;
+    }).catch((error: unknown) => {
+      this.#statuses.delete(account?.accountId);
+      return statusAfter(error);
+    });
   }
 
   /** Starts Claude only to ask it something. Settings can hold a sign-in, but nothing in them should run. */
   async #consult<Answer>(spec: RunSpec, ask: (host: Host) => Promise<Answer>): Promise<Answer> {
     const options = optionsFor(spec, this.#context.reinsHome);
     const settings = { ...(options.settings as object), disableAllHooks: true };
-    const host = await this.#start({ ...options, settings, strictMcpConfig: true });
+    const host = await this.#start(
+      { ...spec, tools: [] },
+      { ...options, settings, strictMcpConfig: true },
+    );
     return host.ready.then(() => ask(host)).finally(() => void host.kill());
   }
 
-  async #start(options: Options, listener?: HostListener): Promise<Host> {
-    const { owner, key } = this.#context;
+  async #environment(account: Credentials | undefined): Promise<NodeJS.ProcessEnv> {
+    const [own, chosenKey] = [await this.#context.environment(), this.#context.key.read()];
+    if (account) return environmentOf(account, own);
+    return chosenKey ? { ...own, ANTHROPIC_API_KEY: chosenKey } : preferSignIn(this.binary(), own);
+  }
+
+  async #bringTo(env: NodeJS.ProcessEnv, sessionId: string): Promise<void> {
+    const path = (await this.transcripts()).locate(sessionId);
+    if (path) moveTranscript(path, claudeHome(env));
+  }
+
+  async #start(
+    { account, tools = [] }: RunSpec,
+    options: Options,
+    listener?: HostListener,
+  ): Promise<Host> {
+    const { owner } = this.#context;
     const pathToClaudeCodeExecutable = this.binary();
-    const env = environmentFor(await this.#context.environment(), key.read());
+    const env = environmentFor(await this.#environment(account));
+    if (options.resume) await this.#bringTo(env, options.resume);
     const host = new Host(
-      { owner, env, options: { ...options, pathToClaudeCodeExecutable } },
+      { owner, env, tools, options: { ...options, pathToClaudeCodeExecutable } },
       listener,
     );
     this.#hosts.set(host, options.resume ?? options.sessionId);
@@ -182,11 +268,11 @@ export class ClaudeEngine implements Engine {
     return host;
   }
 
-  async #signedIn(host: Host): Promise<Model[]> {
+  async #signedIn(host: Host, added: Credentials | undefined): Promise<Model[]> {
     const { account, models } = await host.ready;
     if (hasNoCredentials(account)) {
-      this.#ready = undefined;
-      throw signedOut(info);
+      this.#statuses.delete(added?.accountId);
+      throw signedOut(info, added);
     }
     return models.map(({ value, displayName, supportedEffortLevels = [] }) => ({
       model: value,

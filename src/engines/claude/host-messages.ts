@@ -10,6 +10,8 @@ import type {
   SDKUserMessage,
 } from '@anthropic-ai/claude-agent-sdk/core';
 
+import type { ToolSpec, ToolUse } from '../engine.ts';
+
 /** Those declared here work, but are missing from the SDK's types or declared otherwise. */
 export interface Controls extends Pick<
   Query,
@@ -35,6 +37,8 @@ export type HostAsk =
       'signal'
     >)
   | ({ kind: 'elicitation' } & ElicitationRequest)
+  /** One of Reins's own tools is called. */
+  | ({ kind: 'use' } & ToolUse)
   /** Comes before every tool call. The answer is `{}`, which leaves the decision to Claude. */
   | { kind: 'proceed' };
 
@@ -44,7 +48,7 @@ export interface Ready {
 }
 
 export type ToHost =
-  | { type: 'start'; options: Options }
+  | { type: 'start'; options: Options; tools: ToolSpec[] }
   | { type: 'send'; message: SDKUserMessage }
   | { type: 'control'; id: number; method: keyof Controls; args: unknown[] }
   | { type: 'answer'; id: number; answer: unknown }

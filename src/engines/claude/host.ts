@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Options, SDKUserMessage } from '@anthropic-ai/claude-agent-sdk/core';
 import { spawnOwned, type OwnedProcess } from '../../platform/processes.ts';
 import { within } from '../deadline.ts';
+import type { ToolSpec } from '../engine.ts';
 import { lastWords } from '../failures.ts';
 import type { Controls, EngineMessage, FromHost, HostAsk, Ready, ToHost } from './host-messages.ts';
 
@@ -16,6 +17,7 @@ export interface HostLaunch {
   owner: string;
   env: NodeJS.ProcessEnv;
   options: Options;
+  tools: ToolSpec[];
 }
 
 /** The daemon's handle on one agent host and the engine inside it. */
@@ -30,7 +32,7 @@ export class Host {
   #lastControl = 0;
   #failure = '';
 
-  constructor({ owner, env, options }: HostLaunch, listener?: HostListener) {
+  constructor({ owner, env, options, tools }: HostLaunch, listener?: HostListener) {
     const script = join(import.meta.dirname, 'agent-host.js');
     const stdio = ['ignore', 'ignore', 'pipe', 'ipc'] as const;
     this.#process = spawnOwned(owner, process.execPath, [script], { env, stdio: [...stdio] });
@@ -50,7 +52,7 @@ export class Host {
       for (const { reject } of [ready, ...this.#controls.values()]) reject(death);
       return death;
     });
-    this.#post({ type: 'start', options });
+    this.#post({ type: 'start', options, tools });
   }
 
   send(message: SDKUserMessage): void {

@@ -19,7 +19,7 @@ export function optionsFor(spec: RunSpec, reinsHome: string): Options {
   const secrets = `/${posixHome.replaceAll('\\', '/')}/**`;
   return {
     cwd: spec.cwd,
-    model: model ?? undefined,
+    model: model ?? spec.account?.model ?? undefined,
     effort: (effort ?? undefined) as EffortLevel | undefined,
     permissionMode: MODES[level],
     allowDangerouslySkipPermissions: level === 'never-ask',
@@ -27,23 +27,26 @@ export function optionsFor(spec: RunSpec, reinsHome: string): Options {
     settingSources: spec.trusted ? ['user', 'project', 'local'] : ['user'],
     settings: {
       cleanupPeriodDays: KEEP_DAYS,
+      // The person's own settings must not send a provider's key elsewhere.
+      ...(spec.account?.baseUrl && { env: { ANTHROPIC_BASE_URL: spec.account.baseUrl } }),
       // Otherwise plan mode runs commands that write, unasked.
       useAutoModeDuringPlan: false,
       permissions: { deny: [`Read(${secrets})`, `Edit(${secrets})`] },
     },
     systemPrompt: { type: 'preset', preset: 'claude_code' },
+
     includePartialMessages: true,
     forwardSubagentText: true,
   };
 }
 
-export function environmentFor(own: NodeJS.ProcessEnv, key: string | undefined): NodeJS.ProcessEnv {
+export function environmentFor(own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   // One tool that takes the whole checklist, unless the person has chosen otherwise.
   const checklist = { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1', CLAUDE_CODE_ENABLE_TASKS: '0' };
   return {
     ...(own.CLAUDE_CODE_ENABLE_TODO_TOOLS === undefined && checklist),
     ...own,
-    ...(key && { ANTHROPIC_API_KEY: key }),
+
     // A message must be on disk before the model sees it, or its absence would prove nothing.
     CLAUDE_CODE_EAGER_FLUSH: '1',
     CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',

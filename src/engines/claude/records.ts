@@ -68,7 +68,19 @@ export interface Line {
   aiTitle?: string;
   customTitle?: string;
   sessionId?: string;
-  message?: { id?: string; model?: string; content: string | Block[]; stop_reason?: string | null };
+  message?: {
+    id?: string;
+    model?: string;
+    content: string | Block[];
+    stop_reason?: string | null;
+    usage?: Partial<
+      Record<`${'input' | 'output' | 'cache_read_input' | 'cache_creation_input'}_tokens`, number>
+    >;
+  };
+  timestamp?: string;
+  startTime?: number;
+  modelUsage?: Record<string, { costUSD: number }>;
+  hasUnknownModelCost?: boolean;
   content?: string;
   /** Live: the index of the open stream block. */
   apiBlockIndex?: number;

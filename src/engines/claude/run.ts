@@ -16,12 +16,16 @@ import { askPermission } from './permissions.ts';
 import { Tasks } from './tasks.ts';
 import { Turns } from './turns.ts';
 
+import type { Limit } from '../../protocol/accounts.ts';
+import { limitOf } from './usage.ts';
+
 const INTERRUPT_MS = 1500;
 
 export interface HostStarter {
   start(sessionId: string, listener: HostListener): Promise<Host>;
   /** Resolves once it can take a message. */
   ready(host: Host): Promise<unknown>;
+  reportLimit(limit: Limit): void;
 }
 
 /** One agent host, from its start until Claude has nothing left to do. */
@@ -29,6 +33,7 @@ export class ClaudeRun implements Run {
   level: Level;
   readonly #listener: RunListener;
   readonly #cwd: string;
+  readonly #starter: HostStarter;
   readonly #starting: Promise<Host>;
   readonly #rows = new LiveRows();
   readonly #turns: Turns;
@@ -47,6 +52,7 @@ export class ClaudeRun implements Run {
     this.level = spec.settings.level;
     this.#listener = listener;
     this.#cwd = spec.cwd;
+    this.#starter = starter;
     this.#settings = spec.settings;
     // A new id for each try: a crash can leave a stub that blocks the last one.
     this.#sessionId = spec.resume ?? randomUUID();
@@ -151,6 +157,8 @@ export class ClaudeRun implements Run {
       if (message.type === 'result' && this.#closing) this.#interrupted.resolve();
       this.#turns.follow(message);
       this.#gauge(message);
+      if (message.type === 'rate_limit_event')
+        this.#starter.reportLimit(limitOf(message.rate_limit_info));
       for (const event of this.#rows.follow(message)) this.#listener.emit(event);
       if (message.type !== 'stream_event') this.#listener.emit({ type: 'changed' });
     } catch (error) {
@@ -194,6 +202,14 @@ export class ClaudeRun implements Run {
 
   async #answer(ask: HostAsk, signal: AbortSignal): Promise<PermissionResult | Elicited | object> {
     if (ask.kind === 'proceed') return this.#turns.untilProved().then(() => ({}));
+    if (ask.kind === 'use')
+      return this.#listener.useTool(
+        { ...ask, subagent: this.#rows.callerOf(ask.rowId ?? '') },
+        signal,
+      );
+    // The daemon guards its own tools, for both engines alike.
+    if (ask.kind === 'tool' && ask.mcpServer?.source === 'sdk')
+      return { behavior: 'allow', updatedInput: ask.input };
     const subagent = ask.kind === 'tool' ? this.#tasks.callOf(ask.agentID) : undefined;
     const asker = { listener: this.#listener, signal, subagent };
     if (ask.kind === 'elicitation') return elicit(asker, ask as Elicitation);

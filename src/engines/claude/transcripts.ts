@@ -1,7 +1,7 @@
 /** Claude's transcripts: `projects/<folder>/<session id>.jsonl`, with a side folder of that name. */
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { usageIn } from './usage.ts';
 import { basename, join } from 'node:path';
 import { isAlive } from '../../platform/process-table.ts';
 import type { Description, Entry, Sample, Transcripts } from '../engine.ts';
@@ -10,21 +10,20 @@ import { branchFinder } from './branches.ts';
 import { factsOfLine } from './lines.ts';
 import type { Line } from './records.ts';
 
-/** `ownHosts` counts the engines that Reins itself has running for a session. */
+/** `homes` are the folders of all accounts. `ownHosts` counts the engines that Reins itself has running for a session. */
 export function claudeTranscripts(
-  env: NodeJS.ProcessEnv,
+  homes: () => string[],
   ownHosts: (sessionId: string) => number,
 ): Transcripts {
-  const home = env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
-  const projects = join(home, 'projects');
+  const roots = (): string[] => homes().map((home) => join(home, 'projects'));
   const found = new Map<string, string>();
 
   // The folder's name is made from the project's path, but not so that it could be worked out.
   function locate(sessionId: string): string | undefined {
     const known = found.get(sessionId);
     if (known && existsSync(known)) return known;
-    const candidates = namesIn(projects).map((folder) =>
-      join(projects, folder, `${sessionId}.jsonl`),
+    const candidates = roots().flatMap((root) =>
+      namesIn(root).map((folder) => join(root, folder, `${sessionId}.jsonl`)),
     );
     const path = candidates.find((candidate) => existsSync(candidate));
     if (path) found.set(sessionId, path);
@@ -32,7 +31,7 @@ export function claudeTranscripts(
   }
 
   return {
-    folders: [{ path: projects, depth: 1 }],
+    folders: roots().map((path) => ({ path, depth: 1 })),
     idOf(path) {
       const sessionId = /^([\da-f-]{36})\.jsonl$/i.exec(basename(path))?.[1];
       if (sessionId && !found.has(sessionId)) found.set(sessionId, path);
@@ -49,10 +48,12 @@ export function claudeTranscripts(
         read(entry, earlier) {
           const { line, offset } = entry as Entry<Line>;
           // Early versions wrote a subagent's lines into its parent's file.
-          if (line.isSidechain && !isChild) return [];
+          const usage = usageIn(line, earlier as () => Iterable<Entry<Line>>);
+          if (line.isSidechain && !isChild) return usage;
           return [
             ...findBranch(line, earlier as () => Iterable<Entry<Line>>),
             ...factsOfLine(line, offset),
+            ...usage,
           ];
         },
       };
@@ -63,7 +64,7 @@ export function claudeTranscripts(
     },
     describe: (_, sample) => describe(sample as Sample<Line>),
     openElsewhere() {
-      const open = liveSessions(join(home, 'sessions'));
+      const open = homes().flatMap((home) => liveSessions(join(home, 'sessions')));
       return new Set(
         open.filter((id) => open.filter((other) => other === id).length > ownHosts(id)),
       );
@@ -78,7 +79,7 @@ export function claudeTranscripts(
   };
 }
 
-function sideFolder(path: string): string {
+export function sideFolder(path: string): string {
   return path.replace(/\.jsonl$/, '');
 }
 

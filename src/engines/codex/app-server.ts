@@ -3,7 +3,7 @@ import { spawnOwned, type OwnedProcess } from '../../platform/processes.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { within } from '../deadline.ts';
 import { lastWords } from '../failures.ts';
-import type { Frame, Requests } from './frames.ts';
+import type { AccountNews, Frame, Requests } from './frames.ts';
 
 const MOST_UNCLAIMED = 2000;
 const EXIT_MS = 2000;
@@ -25,6 +25,7 @@ interface Reply {
 export class AppServer {
   /** Resolves once the process and all that it started are gone. */
   readonly ended: Promise<void>;
+  onAccountNews: ((news: AccountNews) => void) | undefined;
   readonly #process: OwnedProcess;
   readonly #pending = new Map<number, PromiseWithResolvers<unknown>>();
   readonly #threads = new Map<string, (frame: Frame) => void>();
@@ -35,9 +36,12 @@ export class AppServer {
   #retired = false;
   #death: Error | undefined;
 
-  constructor(binary: string, owner: string, env: NodeJS.ProcessEnv) {
+  constructor(binary: string, owner: string, env: NodeJS.ProcessEnv, settings: string[] = []) {
     // A thread that is let go unloads at once, which frees it for a terminal and ends its servers.
-    const args = ['app-server', '-c', 'thread_unload_delay_secs=0'];
+    const args = [
+      'app-server',
+      ...['thread_unload_delay_secs=0', ...settings].flatMap((setting) => ['-c', setting]),
+    ];
     this.#process = spawnOwned(owner, binary, args, { env, stdio: 'pipe' });
     const { stdin, stdout, stderr } = this.#process.child;
     let [partial, complaints] = ['', ''];
@@ -151,7 +155,10 @@ export class AppServer {
 
   #route(frame: Frame): void {
     const threadId = frame.params?.threadId;
-    if (!threadId) return frame.id === undefined ? undefined : this.respond(frame.id, undefined);
+    if (!threadId)
+      return frame.id === undefined
+        ? this.onAccountNews?.(frame as unknown as AccountNews)
+        : this.respond(frame.id, undefined);
     const listener = this.#threads.get(threadId);
     if (listener) listener(frame);
     else if (this.#unclaimed.push(frame) > MOST_UNCLAIMED) this.#unclaimed.shift();

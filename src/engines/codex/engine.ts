@@ -1,9 +1,22 @@
 import { codexBinary } from '../../platform/engine-binaries.ts';
 import type { Command, EngineInfo, EngineStatus } from '../../protocol/engines.ts';
-import type { Engine, EngineContext, Run, RunListener, RunSpec, Transcripts } from '../engine.ts';
+import type {
+  Credentials,
+  ToolSpec,
+  Engine,
+  EngineContext,
+  Run,
+  RunListener,
+  RunSpec,
+  Transcripts,
+} from '../engine.ts';
 import { findBinary, signedOut, statusAfter } from '../failures.ts';
 import { accessAt, threadConfig } from './access.ts';
-import { AppServer } from './app-server.ts';
+import type { SignInStep } from '../../protocol/accounts.ts';
+import type { AppServer } from './app-server.ts';
+import type { AccountInfo } from './frames.ts';
+import { limitsOf, payerOf, providerOf } from './profile.ts';
+import { Servers } from './servers.ts';
 import { codexTranscripts } from './rollouts.ts';
 import { CodexRun, type OpenThread } from './run.ts';
 import { trustConfig } from './trust.ts';
@@ -34,48 +47,49 @@ const info: EngineInfo = {
     { name: 'compact', description: 'Summarise the conversation to free up context' },
     { name: 'clear', description: 'Start afresh in this session' },
   ],
-  signIn: { command: 'npx @openai/codex login', keyName: 'OpenAI API key' },
+  signIn: { command: 'npx @openai/codex login', keyName: 'OpenAI API key', place: 'browser' },
 };
 
-/** Codex, through one long-lived app-server that is started on first use and after a crash. */
+/** Codex, through its app-server. */
 export class CodexEngine implements Engine {
   readonly info = info;
   readonly projectFiles = ['.codex/config.toml', '.codex/hooks.json', '.codex/rules', 'AGENTS.md'];
   readonly #context: EngineContext;
   readonly #resuming = new Set<string | undefined>();
   #transcripts: Promise<Transcripts> | undefined;
-  #server: Promise<AppServer> | undefined;
-  #started: AppServer | undefined;
+  readonly #servers: Servers;
+  #isSigningIn = false;
 
   constructor(context: EngineContext) {
     this.#context = context;
+    this.#servers = new Servers(context, () => this.binary());
   }
 
   binary(): string {
     return findBinary(info.label, 'REINS_CODEX_BIN', codexBinary);
   }
 
-  resumeCommand(threadId: string): string {
+  async resumeCommand(threadId: string): Promise<string> {
     return `codex resume ${threadId}`;
   }
 
   transcripts(): Promise<Transcripts> {
     this.#transcripts ??= this.#context.environment().then((env) =>
       codexTranscripts(env, {
-        holds: (threadId) =>
-          this.#resuming.has(threadId) || this.#started?.holds(threadId) === true,
+        holds: (threadId) => this.#resuming.has(threadId) || this.#servers.holds(threadId),
         // Codex has indexes to update, and refuses if a fork still needs the file.
         remove: async (threadId) => {
-          await (await this.#running()).request('thread/delete', { threadId });
+          await (await this.#servers.of()).request('thread/delete', { threadId });
         },
       }),
     );
     return this.#transcripts;
   }
 
-  async status(): Promise<EngineStatus> {
+  async status(account?: Credentials): Promise<EngineStatus> {
     try {
-      const server = await this.#signedIn();
+      const { server, signedInAs } = await this.#signedIn(account);
+      if (signedInAs?.type === 'chatgpt') void this.#readLimits(server, account);
       const { data } = await server.request('model/list', {});
       const { config: own } = await server.request('config/read', {});
       const defaultModel = own.model ?? data.find(({ isDefault }) => isDefault)?.id ?? '';
@@ -84,19 +98,52 @@ export class CodexEngine implements Engine {
         label: displayName,
         efforts: supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
       }));
-      return { state: 'ready', models, defaultModel };
+      return {
+        state: 'ready',
+        models,
+        defaultModel,
+        payer: payerOf(signedInAs, own.model_provider),
+      };
     } catch (error) {
       return statusAfter(error);
     }
   }
 
+  async signIn(account: Credentials | undefined, withCode: boolean): Promise<SignInStep> {
+    const server = await this.#servers.of(account);
+    this.#isSigningIn ||= !account;
+    const { authUrl, verificationUrl, userCode } = await server.request('account/login/start', {
+      type: withCode ? 'chatgptDeviceCode' : 'chatgpt',
+    });
+    return { url: authUrl ?? verificationUrl, code: userCode };
+  }
+
+  trial({ baseUrl, key, model }: Credentials): Request {
+    const input = [
+      { type: 'message', role: 'user', content: [{ type: 'input_text', text: 'Say OK.' }] },
+    ];
+    const headers = {
+      'content-type': 'application/json',
+      ...(key && { authorization: `Bearer ${key}` }),
+    };
+    return new Request(`${baseUrl}/responses`, {
+      method: 'POST',
+      headers,
+      body: JSON.stringify({ model, input, stream: true, store: false }),
+    });
+  }
+
+  retire({ accountId }: Credentials): Promise<void> {
+    return this.#servers.close([accountId]);
+  }
+
   async useKey(apiKey: string): Promise<void> {
-    await (await this.#running()).request('account/login/start', { type: 'apiKey', apiKey });
+    await (await this.#servers.of()).request('account/login/start', { type: 'apiKey', apiKey });
   }
 
   async commands({ cwd }: RunSpec): Promise<Command[]> {
     const { data } = await (
-      await this.#running()
+      await this.#servers.of()
     ).request('skills/list', { cwds: [cwd], forceReload: true });
     return data
       .flatMap(({ skills }) => skills)
@@ -114,16 +161,22 @@ export class CodexEngine implements Engine {
     return new CodexRun(() => this.#openThread(spec), spec, listener);
   }
 
-  async close(): Promise<void> {
-    const server = await this.#server?.catch(() => undefined);
-    await server?.close();
+  close(): Promise<void> {
+    return this.#servers.close();
+  }
+
+  /** If they cannot be read, they stay unknown until a turn reports them. */
+  async #readLimits(server: AppServer, account: Credentials | undefined): Promise<void> {
+    const read = await server.request('account/rateLimits/read', {}).catch(() => undefined);
+    if (read)
+      this.#context.reportLimits(account?.accountId ?? info.engine, limitsOf(read.rateLimits));
   }
 
   async #openThread(
     spec: RunSpec,
     fork?: { beforeTurnId: string | undefined },
   ): ReturnType<OpenThread> {
-    const server = await this.#signedIn();
+    const { server } = await this.#signedIn(spec.account);
     const env = await this.#context.environment();
     const [{ config: own }, trust] = await Promise.all([
       server.request('config/read', {}),
@@ -131,7 +184,9 @@ export class CodexEngine implements Engine {
     ]);
     const params = {
       cwd: spec.cwd,
-      model: spec.settings.model,
+      model: spec.settings.model ?? spec.account?.model,
+      // A thread would otherwise stay with the provider of the account that it came from.
+      modelProvider: spec.account ? providerOf(spec.account) : (own.model_provider ?? 'openai'),
       config: {
         ...trust,
         ...threadConfig(this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
@@ -147,34 +202,33 @@ export class CodexEngine implements Engine {
             threadId: spec.resume,
             excludeTurns: true,
           })
-        : server.request('thread/start', params)
+        : server.request('thread/start', { ...params, dynamicTools: namespaceOf(spec.tools) })
     ).finally(() => this.#resuming.delete(spec.resume));
     return { server, threadId: thread.id, defaults: { model, effort: own.model_reasoning_effort } };
   }
 
-  async #signedIn(): Promise<AppServer> {
-    const server = await this.#running();
+  async #signedIn(
+    credentials?: Credentials,
+  ): Promise<{ server: AppServer; signedInAs: AccountInfo | null }> {
+    const server = await this.#servers.of(credentials);
     const { account, requiresOpenaiAuth } = await server.request('account/read', {});
-    if (account || !requiresOpenaiAuth) return server;
+    if (account || !requiresOpenaiAuth) return { server, signedInAs: account };
     // It reads its sign-in once, at its start, and would miss one made in a terminal since.
-    await server.retire();
-    throw signedOut(info);
+    if (!credentials && !this.#isSigningIn) await server.retire();
+    throw signedOut(info, credentials);
   }
+}
 
-  #running(): Promise<AppServer> {
-    this.#server ??= this.#start().catch((error: unknown) => {
-      this.#server = undefined;
-      throw error;
-    });
-    return this.#server;
-  }
-
-  async #start(): Promise<AppServer> {
-    const { owner } = this.#context;
-    const server = new AppServer(this.binary(), owner, await this.#context.environment());
-    await server.initialize();
-    this.#started = server;
-    server.onDeath(() => ([this.#server, this.#started] = [undefined, undefined]));
-    return server;
-  }
+function namespaceOf(tools: ToolSpec[] = []): object[] {
+  const functions = tools.map((tool) => ({ type: 'function', ...tool }));
+  return tools.length > 0
+    ? [
+        {
+          type: 'namespace',
+          name: 'reins',
+          description: 'Tools of Reins, the app that runs this session.',
+          tools: functions,
+        },
+      ]
+    : [];
 }

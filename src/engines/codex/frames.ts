@@ -37,6 +37,7 @@ export type Item = { id: string; status?: string } & (
     }
   | {
       type: 'dynamicToolCall';
+      namespace?: string | null;
       tool: string;
       arguments: unknown;
       contentItems?: { text?: string }[] | null;
@@ -137,6 +138,10 @@ export type ServerRequest =
         additionalPermissions?: Permissions | null;
       };
     }
+  | {
+      method: 'item/tool/call';
+      params: InTurn & { callId: string; tool: string; arguments: unknown };
+    }
   | { method: 'item/fileChange/requestApproval'; params: OfItem }
   | { method: 'item/permissions/requestApproval'; params: OfItem & { permissions: Permissions } }
   | {
@@ -159,6 +164,29 @@ export type ServerRequest =
 
 export type Frame = (Notification & { id?: undefined }) | (ServerRequest & { id: number });
 
+export interface AccountInfo {
+  type: string;
+  email?: string | null;
+  planType?: string | null;
+}
+
+type RateWindow = {
+  usedPercent: number;
+  windowDurationMins?: number | null;
+  resetsAt?: number | null;
+} | null;
+
+export interface RateLimits {
+  limitName?: string | null;
+  primary: RateWindow;
+  secondary: RateWindow;
+}
+
+/** These belong to no thread. */
+export type AccountNews =
+  | { method: 'account/rateLimits/updated'; params: { rateLimits: RateLimits } }
+  | { method: 'account/login/completed'; params: { loginId?: string | null } };
+
 export interface OpenedThread {
   thread: { id: string };
   model: string;
@@ -174,11 +202,13 @@ export interface WorkspaceWrite {
 /** The result of each request that Reins makes. */
 export interface Requests {
   initialize: unknown;
-  'account/read': { account: unknown; requiresOpenaiAuth: boolean };
-  'account/login/start': unknown;
+  'account/read': { account: AccountInfo | null; requiresOpenaiAuth: boolean };
+  'account/login/start': { authUrl?: string; verificationUrl?: string; userCode?: string };
+  'account/rateLimits/read': { rateLimits: RateLimits };
   'config/read': {
     config: {
       model?: string | null;
+      model_provider?: string | null;
       model_reasoning_effort?: string | null;
       sandbox_workspace_write?: WorkspaceWrite | null;
     };

@@ -136,7 +136,11 @@ function toolOf(item: Item): Tool {
       return callOf(`${item.server}.${item.tool}`, item.arguments, output);
     }
     case 'dynamicToolCall':
-      return callOf(item.tool, item.arguments, textOf(item.contentItems));
+      return callOf(
+        item.namespace ? `${item.namespace}.${item.tool}` : item.tool,
+        item.arguments,
+        textOf(item.contentItems),
+      );
     case 'webSearch':
       return { action: 'web', name: 'Search the web', argument: item.query ?? '' };
     case 'imageView':

@@ -31,6 +31,29 @@ export async function answerRequest(
       const granted = await allowsAccess(asker, params);
       return { permissions: granted ? params.permissions : {}, scope: 'turn' };
     }
+    case 'item/tool/call': {
+      const use = {
+        name: params.tool,
+        input: params.arguments,
+        rowId: rowId(params.turnId, params.callId),
+        subagent: asker.subagent,
+      };
+      const output = await asker.listener.useTool(use, asker.signal);
+      if ('text' in output)
+        return {
+          success: !output.failed,
+          contentItems: [{ type: 'inputText', text: output.text }],
+        };
+      return {
+        success: true,
+        contentItems: [
+          {
+            type: 'inputImage',
+            imageUrl: `data:${output.image.mediaType};base64,${output.image.data}`,
+          },
+        ],
+      };
+    }
     case 'item/tool/requestUserInput':
       return { answers: await answersTo(asker, params) };
     case 'mcpServer/elicitation/request': {

@@ -18,11 +18,14 @@ import { editsOf, factsOf, failureOf } from './items.ts';
 import { callIdOf, itemlessFacts, olderCallFacts, shellEscapeFacts } from './rollout-calls.ts';
 import type { Line, Payload, StoredChanges, StoredItem } from './rollout-records.ts';
 
+import { usageReader } from './usage.ts';
+
 export type Earlier = () => Iterable<Entry<Line>>;
 
 export function readerFor(first: Line | undefined): Reader {
   const { history_mode: mode, subagent_history_start_ordinal: ownFrom = 0 } = first?.payload ?? {};
   const hasLiveIds = mode === 'paginated';
+  const usageIn = usageReader();
   return {
     hasLiveIds,
     read(entry, earlier) {
@@ -31,6 +34,8 @@ export function readerFor(first: Line | undefined): Reader {
       if (!line.payload || (line.ordinal ?? ownFrom) < ownFrom) return [];
       // The time tells apart lines that come to have the same offset when a file is rewritten.
       const id = `${offset}@${line.timestamp}`;
+      const usage = usageIn(line, earlier as Earlier);
+      if (usage.length > 0) return usage;
       const inFormat = hasLiveIds ? itemlessFacts : olderFacts;
       return commonFacts(line.payload, id) ?? inFormat(line.payload, earlier as Earlier, id);
     },

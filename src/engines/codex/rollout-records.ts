@@ -24,10 +24,22 @@ export interface StoredItem {
   changes?: StoredChanges;
 }
 
+export interface Tokens {
+  input_tokens: number;
+  cached_input_tokens?: number;
+  output_tokens: number;
+}
+
 export interface Payload {
   type?: string;
   turn_id?: string;
   internal_chat_message_metadata_passthrough?: { turn_id?: string; content_item_kinds?: string[] };
+
+  // What a response used.
+  response_id?: string;
+  model?: string;
+  usage?: Tokens;
+  info?: { total_token_usage: Tokens; last_token_usage: Tokens } | null;
 
   // The first line.
   id?: string;

@@ -1,6 +1,6 @@
 /** Codex's transcripts: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`. */
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { codexHome } from './profile.ts';
 import { basename, join } from 'node:path';
 import { lockedAmong } from '../../platform/file-locks.ts';
 import type { Description, Entry, Transcripts } from '../engine.ts';
@@ -17,7 +17,7 @@ export function codexTranscripts(
   env: NodeJS.ProcessEnv,
   engine: { holds(threadId: string): boolean; remove(threadId: string): Promise<void> },
 ): Transcripts {
-  const home = env.CODEX_HOME || join(homedir(), '.codex');
+  const home = codexHome(env);
   const folders = [
     { path: join(home, 'sessions'), depth: 3 },
     { path: join(home, 'archived_sessions'), depth: 0 },

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { ApiKey } from '../accounts.ts';
 import { Command, EngineInfo, EngineStatus } from '../engines.ts';
 import { Image } from '../messages.ts';
 import { Project } from '../sessions.ts';
@@ -26,6 +27,12 @@ export const computerMethods = {
     params: Nothing,
     result: z.object({ pid: z.number() }),
   }),
+  'daemon.replace': mutation({
+    does: 'Quits once nothing is running, and then runs a command that starts its successor. `now` says that it is quitting.',
+    needs: 'host',
+    params: z.strictObject({ command: z.tuple([Path], Path) }),
+    result: z.object({ now: z.boolean() }),
+  }),
   'engine.list': query({
     does: 'Describes the engines, and names the one that a new session starts with.',
     needs: 'view',
@@ -36,7 +43,7 @@ export const computerMethods = {
   'engine.status': query({
     does: 'Asks an engine whether it is signed in, and for its models.',
     needs: 'own',
-    params: OfEngine,
+    params: OfEngine.extend({ accountId: z.string().optional() }),
     result: EngineStatus,
   }),
   'engine.commands': query({
@@ -49,10 +56,7 @@ export const computerMethods = {
     does: 'Signs an engine in with an API key.',
     needs: 'own',
     params: OfEngine.extend({
-      key: z
-        .string()
-        .trim()
-        .regex(/^[!-~]{1,1000}$/, 'an API key is one word of plain letters, digits and signs'),
+      key: ApiKey,
     }),
     result: EngineStatus,
   }),

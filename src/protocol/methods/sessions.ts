@@ -5,7 +5,12 @@ import { Hit, Indexing, Search } from '../search.ts';
 import { Session, SessionDetail } from '../sessions.ts';
 import { InSession, mutation, Nothing, Path, query } from './declare.ts';
 
-const NewSession = z.strictObject({ engine: z.string(), cwd: Path, ...Settings.partial().shape });
+const NewSession = z.strictObject({
+  engine: z.string(),
+  cwd: Path,
+  accountId: z.string().optional(),
+  ...Settings.partial().shape,
+});
 
 export const sessionMethods = {
   'session.create': mutation({

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import type { EngineInfo, Settings } from '../../protocol/engines.ts';
 import { Select } from '../controls/select.tsx';
+import { describeLimit } from '../../client/limits.ts';
+import { accounts } from '../state/accounts.ts';
 import { useEngineStatus } from '../state/engines.ts';
 import { isPhone } from '../state/media.ts';
 import { useStore } from '../state/use-store.ts';
@@ -8,11 +10,20 @@ import { useStore } from '../state/use-store.ts';
 interface Props {
   engine: EngineInfo;
   settings: Settings;
+  accountId: string;
+  onAccount: (accountId: string) => void;
   onChange: (change: Partial<Settings>) => void;
 }
 
-export function SettingsControls({ engine, settings, onChange }: Props): ReactNode {
-  const status = useEngineStatus(engine.engine);
+export function SettingsControls({
+  engine,
+  settings,
+  accountId,
+  onAccount,
+  onChange,
+}: Props): ReactNode {
+  const status = useEngineStatus(engine.engine, accountId);
+  const own = useStore(accounts).filter((account) => account.engine === engine.engine);
   const phone = useStore(isPhone);
   const models = status?.state === 'ready' ? status.models : [];
   const find = (name: string | null) => models.find(({ model }) => model === name);
@@ -65,6 +76,23 @@ export function SettingsControls({ engine, settings, onChange }: Props): ReactNo
             })),
           ]}
           onChange={(effort) => onChange({ effort })}
+        />
+      )}
+      {(own.length > 1 || accountId !== engine.engine) && (
+        <Select
+          label="Account"
+          value={accountId}
+          options={[
+            ...own.map(({ accountId: value, name, limits }) => ({
+              value,
+              label: name,
+              description: limits[0] && describeLimit(limits[0]),
+            })),
+            ...(own.some((one) => one.accountId === accountId)
+              ? []
+              : [{ value: accountId, label: 'A removed account' }]),
+          ]}
+          onChange={onAccount}
         />
       )}
     </>

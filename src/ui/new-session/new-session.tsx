@@ -26,6 +26,7 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
   const [cwd, setCwd] = useState(folder);
   const [picking, setPicking] = useState(false);
   const [chosenEngine, setChosenEngine] = useState<string>();
+  const [chosenAccount, setChosenAccount] = useState<string>();
   const [worktree, setWorktree] = useState(false);
   const [settings, setSettings] = useState(defaults);
   // Taken once: work in another project must not change the folder under the person's hands.
@@ -33,9 +34,12 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
 
   const engine = chosenEngine ?? list?.preferred;
   const info = useEngine(engine);
-  const status = useEngineStatus(engine);
+
   const project = useQuery('project.inspect', cwd ? { cwd } : undefined);
-  const choices = engine && cwd ? { engine, cwd, ...settings } : undefined;
+  const accountId = chosenAccount ?? project.result?.accounts[engine ?? ''] ?? engine;
+  const status = useEngineStatus(engine, accountId);
+  const choices =
+    engine && cwd ? { engine, cwd, accountId: chosenAccount, ...settings } : undefined;
 
   const inWorktree = worktree && project.result?.isRepository;
 
@@ -91,6 +95,7 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
                 options={list.engines.map(({ engine: value, label }) => ({ value, label }))}
                 onChange={(value) => {
                   setChosenEngine(value);
+                  setChosenAccount(undefined);
                   setSettings(defaults);
                 }}
               />
@@ -99,6 +104,8 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
               <SettingsControls
                 engine={info}
                 settings={settings}
+                accountId={accountId ?? info.engine}
+                onAccount={setChosenAccount}
                 onChange={(change) => setSettings({ ...settings, ...change })}
               />
             )}
@@ -110,6 +117,9 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
               chosen={worktree}
               onChoose={setWorktree}
             />
+          )}
+          {status?.state === 'ready' && (
+            <p className="px-1 text-xs text-muted">Paid by {status.payer}</p>
           )}
           {project.error && (
             <p role="alert" className="px-1 text-sm text-bad">
@@ -126,10 +136,10 @@ export function NewSession({ folder }: { folder: string | undefined }): ReactNod
                   ? `Sign in to ${info.label}`
                   : `${info.label} cannot start`}
               </h2>
-              {status.state !== 'signed-out' && (
+              {(status.state !== 'signed-out' || accountId !== engine) && (
                 <p className="text-sm wrap-anywhere">{status.message}</p>
               )}
-              <SignInHelp key={info.engine} engine={info} />
+              {accountId === engine && <SignInHelp key={info.engine} engine={info} />}
             </section>
           )}
         </div>

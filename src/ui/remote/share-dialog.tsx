@@ -4,7 +4,7 @@ import type { Session } from '../../protocol/sessions.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Failure } from '../controls/failure.tsx';
 import { Select } from '../controls/select.tsx';
-import { useEngine } from '../state/engines.ts';
+import { useEngine, useEngineStatus } from '../state/engines.ts';
 import { useCall } from '../state/use-call.ts';
 import { DeviceList } from './device-list.tsx';
 import { InvitationCard } from './invitation-card.tsx';
@@ -12,6 +12,7 @@ import { InvitationCard } from './invitation-card.tsx';
 export function Share({ session, onClose }: { session: Session; onClose: () => void }): ReactNode {
   const { sessionId } = session;
   const engine = useEngine(session.engine);
+  const status = useEngineStatus(session.engine, session.accountId);
   const level = engine?.levels.find((one) => one.level === session.level);
   const [role, setRole] = useState<GuestRole>('viewer');
   const [hours, setHours] = useState('24');
@@ -61,7 +62,7 @@ export function Share({ session, onClose }: { session: Session; onClose: () => v
           Whoever can prompt has the agent’s reach on your computer, at “{level?.label}”, and can
           have it read files outside the project.
           {role === 'approver' && ' An approver can also let it run anything.'} Your {engine?.label}{' '}
-          account pays.
+          account pays{status?.state === 'ready' && `: ${status.payer}`}.
         </p>
       )}
       <Failure>{share.error}</Failure>

@@ -9,15 +9,8 @@ import { act, send, useMay } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { stopsAsked, stopSession } from '../state/stopping.ts';
 import { useStore } from '../state/use-store.ts';
-import {
-  LevelNote,
-  NotLoaded,
-  Overlaps,
-  Rewound,
-  ProblemBanner,
-  Tasks,
-  Unavailable,
-} from './notes.tsx';
+import { LevelNote, NotLoaded, Overlaps, Rewound, Tasks, Unavailable } from './notes.tsx';
+import { ProblemBanner } from './problem-banner.tsx';
 import { Queue } from './queue.tsx';
 
 interface Props {
@@ -37,7 +30,13 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
     stopping: stopAsked || session?.status === 'stopping',
     stop: () => stopSession(sessionId),
   };
-  const dependsOn = [session?.level, session?.model, session?.effort, detail?.notLoaded];
+  const dependsOn = [
+    session?.level,
+    session?.model,
+    session?.effort,
+    session?.accountId,
+    detail?.notLoaded,
+  ];
 
   function earlier(): string[] {
     const rows = view.window.get()?.rows ?? [];
@@ -84,6 +83,8 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
             <SettingsControls
               engine={engine}
               settings={session}
+              accountId={session.accountId}
+              onAccount={(accountId) => act('session.move', { sessionId, accountId })}
               onChange={(change) => act('session.configure', { sessionId, ...change })}
             />
           )}

@@ -12,3 +12,9 @@ export function fork(sessionId: string, before?: { rowId: string; text: string }
       navigate(sessionHref(forked.sessionId));
     }, showError);
 }
+
+export function handOff(sessionId: string, engine: string): void {
+  connection
+    .call('session.handOff', { sessionId, engine, operationId: crypto.randomUUID() })
+    .then((next) => navigate(sessionHref(next.sessionId)), showError);
+}

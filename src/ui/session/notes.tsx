@@ -1,9 +1,8 @@
-import { Activity, CircleAlert, ShieldOff } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { Activity, ShieldOff } from 'lucide-react';
+import type { ReactNode } from 'react';
 import type { Level } from '../../protocol/engines.ts';
-import type { Problem, Session, SessionDetail } from '../../protocol/sessions.ts';
-import { SignInHelp } from '../new-session/sign-in-help.tsx';
-import { act, send } from '../state/daemon.ts';
+import type { SessionDetail } from '../../protocol/sessions.ts';
+import { act } from '../state/daemon.ts';
 import { relativeTo } from '../paths.ts';
 import { showToast } from '../state/toast.ts';
 import { useCall } from '../state/use-call.ts';
@@ -11,45 +10,6 @@ import { useEngine } from '../state/engines.ts';
 
 interface Props {
   detail: SessionDetail;
-}
-
-export function ProblemBanner({
-  session,
-  problem,
-}: {
-  session: Session;
-  problem: Problem;
-}): ReactNode {
-  const { sessionId } = session;
-  const engine = useEngine(session.engine);
-  const [signedInAfter, setSignedInAfter] = useState<number>();
-  const needsSignIn = problem.code === 'signed-out' && signedInAfter !== session.updatedAt;
-
-  function tryAgain(): void {
-    if (session.undelivered > 0) act('outbox.resume', { sessionId });
-    else send({ sessionId, text: 'Continue.' });
-  }
-
-  return (
-    <section aria-label="Problem" className="card flex flex-col gap-2 border-bad/35 px-3.5 py-2.5">
-      <div className="flex items-center gap-2 text-sm">
-        <CircleAlert className="text-bad" />
-        <p role="alert" className="flex-1 wrap-anywhere">
-          {signedInAfter === session.updatedAt
-            ? `${engine?.label} is signed in now.`
-            : problem.message}
-        </p>
-        {!needsSignIn && (
-          <button type="button" className="button" onClick={tryAgain}>
-            Try again
-          </button>
-        )}
-      </div>
-      {needsSignIn && engine && (
-        <SignInHelp engine={engine} onReady={() => setSignedInAfter(session.updatedAt)} />
-      )}
-    </section>
-  );
 }
 
 export function NotLoaded({ detail: { notLoaded, session } }: Props): ReactNode {

@@ -2,6 +2,7 @@ import {
   Archive,
   Download,
   FolderX,
+  Forward,
   GitFork,
   Mail,
   Pencil,
@@ -16,7 +17,9 @@ import type { Session } from '../../protocol/sessions.ts';
 import { Menu, type MenuItem } from '../controls/menu.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { act, connection, useMay } from '../state/daemon.ts';
-import { fork } from './fork.ts';
+import { engines } from '../state/engines.ts';
+import { useStore } from '../state/use-store.ts';
+import { fork, handOff } from './fork.ts';
 import { navigate } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
 
@@ -36,6 +39,7 @@ export function SessionMenu({
 }): ReactNode {
   const { sessionId, pinned, archived } = session;
   const [open, setOpen] = useState<keyof typeof dialogs>();
+  const others = useStore(engines)?.engines.filter(({ engine }) => engine !== session.engine) ?? [];
   const mayShare = useMay('host');
   const OpenDialog = open && dialogs[open];
   const organize = (change: Omit<Params<'session.organize'>, 'sessionId'>): void =>
@@ -57,6 +61,11 @@ export function SessionMenu({
           { icon: Pencil, label: 'Rename', pick: () => setOpen('rename') },
           { icon: Pin, label: pinned ? 'Unpin' : 'Pin', pick: () => organize({ pinned: !pinned }) },
           ...(mayShare ? [{ icon: UserPlus, label: 'Share', pick: () => setOpen('share') }] : []),
+          ...others.map(({ engine, label }) => ({
+            icon: Forward,
+            label: `Hand off to ${label}`,
+            pick: () => handOff(sessionId, engine),
+          })),
           { icon: Mail, label: 'Mark as unread', pick: markUnread },
           {
             icon: SquareTerminal,

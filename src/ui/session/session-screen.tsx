@@ -9,7 +9,7 @@ import { onDemand } from '../controls/on-demand.tsx';
 import { ScreenHeader } from '../controls/screen-header.tsx';
 import { baseName } from '../paths.ts';
 import { connection, sessions, useMay } from '../state/daemon.ts';
-import { useEngine } from '../state/engines.ts';
+import { useEngine, useEngineStatus } from '../state/engines.ts';
 import { isPhone, isVisible } from '../state/media.ts';
 import type { Panel } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
@@ -35,6 +35,10 @@ export function SessionScreen({
   const engine = useEngine(session?.engine);
   const covered = useStore(isPhone) && panel !== undefined;
   const isOwner = useMay('own');
+  const status = useEngineStatus(
+    isOwner ? session?.engine : undefined,
+    isOwner ? session?.accountId : undefined,
+  );
   const isOnline = useStore(connection.status, ({ state }) => state === 'online');
   const catchingUp = !useStore(view.upToDate) && isOnline && boundKey !== LOCAL;
   useSeen(isOwner ? detail : undefined);
@@ -58,6 +62,7 @@ export function SessionScreen({
                   {[
                     baseName(cwd),
                     engine?.label,
+                    status?.state === 'ready' && `paid by ${status.payer}`,
                     catchingUp && 'Catching up…',
                     isOnline && detail?.present && `Here: ${detail.present.join(', ')}`,
                   ]

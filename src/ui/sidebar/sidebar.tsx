@@ -7,6 +7,7 @@ import { Link } from '../controls/link.tsx';
 import { OfflineNote } from '../controls/screen-header.tsx';
 import { baseName } from '../paths.ts';
 import { boundKey, computerKeys, computerOf, hrefOn, LOCAL } from '../state/computers.ts';
+import { BindingLimit } from './binding-limit.tsx';
 import { ComputerStatus } from './computer-status.tsx';
 import { daemons, everySession, useMay, type Daemon } from '../state/daemon.ts';
 import { dialog } from '../state/dialog.ts';
@@ -48,6 +49,7 @@ export function Sidebar(): ReactNode {
       )}
       <SessionList />
       <IndexingNote />
+      <BindingLimit />
       {computerKeys.some((key) => key !== LOCAL) &&
         daemons.map((daemon) => <ComputerStatus key={daemon.key} daemon={daemon} />)}
       <div className="bar justify-between">

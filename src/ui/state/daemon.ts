@@ -82,6 +82,16 @@ function merged(): Listed[] | undefined {
   return all.toSorted((a, b) => b.session.updatedAt - a.session.updatedAt);
 }
 
+// A newer daemon has a newer app. Drafts and unsent messages are on disk.
+let firstVersion: string | undefined;
+connection.onOnline(() => {
+  if (boundKey !== LOCAL) return;
+  connection.call('daemon.status', {}).then(
+    ({ version }) => version !== (firstVersion ??= version) && location.reload(),
+    () => undefined,
+  );
+});
+
 watchLinks(() => {
   // A closed connection never dials again.
   if (connection.status.get().state === 'closed') location.reload();

@@ -26,27 +26,30 @@ export function useEngine(engine: string | undefined): EngineInfo | undefined {
   return useStore(engines, (list) => list?.engines.find((info) => info.engine === engine));
 }
 
-/** Asking starts a process, so it happens once for each engine, and only for one at hand. */
-export function useEngineStatus(engine: string | undefined): EngineStatus | undefined {
+/** Asking starts a process, so it happens once for each account, and only for one at hand. */
+export function useEngineStatus(
+  engine: string | undefined,
+  accountId = engine,
+): EngineStatus | undefined {
   useEffect(() => {
-    if (engine && !asked.has(engine)) void checkEngine(engine);
-  }, [engine]);
-  return useStore(statuses, (all) => (engine ? all[engine] : undefined));
+    if (engine && !asked.has(accountId ?? engine)) void checkEngine(engine, accountId);
+  }, [engine, accountId]);
+  return useStore(statuses, (all) => (accountId ? all[accountId] : undefined));
 }
 
-export async function checkEngine(engine: string): Promise<EngineStatus> {
-  asked.add(engine);
+export async function checkEngine(engine: string, accountId = engine): Promise<EngineStatus> {
+  asked.add(accountId);
   const status = await connection
-    .call('engine.status', { engine })
+    .call('engine.status', { engine, accountId })
     .catch((error: unknown) => ({ state: 'failed' as const, message: messageOf(error) }));
-  return remember(engine, status);
+  return remember(accountId, status);
 }
 
 export async function signInWithKey(engine: string, key: string): Promise<EngineStatus> {
   return remember(engine, await connection.call('engine.useKey', { engine, key }));
 }
 
-function remember(engine: string, status: EngineStatus): EngineStatus {
-  statuses.set({ ...statuses.get(), [engine]: status });
+function remember(accountId: string, status: EngineStatus): EngineStatus {
+  statuses.set({ ...statuses.get(), [accountId]: status });
   return status;
 }

@@ -15,6 +15,8 @@ import type { Answers, Row, RowOf } from '../../protocol/rows.ts';
 import { QuestionForm } from '../approvals/question-form.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { act } from '../state/daemon.ts';
+import { Link } from '../controls/link.tsx';
+import { sessionHref } from '../state/route.ts';
 import { Place } from '../state/session-views.ts';
 import { Awaiting } from './awaiting.ts';
 import { RowText } from './row-text.tsx';
@@ -147,7 +149,16 @@ export function Notice({ row }: { row: RowOf<'notice'> }): ReactNode {
       <Icon className="mt-0.5" />
       <div className="min-w-0">
         <RowText row={row}>
-          {(text) => <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>}
+          {(text) => (
+            <p className="wrap-anywhere whitespace-pre-wrap">
+              {text}{' '}
+              {row.linked && (
+                <Link href={sessionHref(row.linked)} className="text-link underline">
+                  Open that session
+                </Link>
+              )}
+            </p>
+          )}
         </RowText>
       </div>
     </div>

@@ -1,0 +1,147 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Store } from '../../client/store.ts';
+import type { Credentials, Engine } from '../../engines/engine.ts';
+import { makePrivateFolder } from '../../platform/private-files.ts';
+import type { Account, Limit } from '../../protocol/accounts.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import type { Params } from '../../protocol/methods.ts';
+import type { Database } from '../store/database.ts';
+import { setting } from '../store/settings.ts';
+import { isInProject, realFolder } from '../workspace/paths.ts';
+
+type Stored = Credentials & Pick<Account, 'engine' | 'name'>;
+
+/** The accounts that were added, and the limits of all. An engine's own account has the engine's name for its id. */
+export class Accounts {
+  /** Is set on every change. */
+  readonly news = new Store<{ signedIn?: string }>({});
+  readonly #db: Database;
+  readonly #dataFolder: string;
+
+  constructor(appdata: Database, dataFolder: string) {
+    this.#db = appdata;
+    this.#dataFolder = dataFolder;
+  }
+
+  list(engine: string): Account[] {
+    const added = this.#of(engine).map(({ accountId, name, kind, baseUrl, model }) => ({
+      accountId,
+      name,
+      kind,
+      baseUrl: baseUrl ?? undefined,
+      model: model ?? undefined,
+    }));
+    const own = { accountId: engine, name: 'Own account', kind: 'sign-in' } as const;
+    return [own, ...added].map((account) => ({
+      ...account,
+      engine,
+      limits: this.#limits(account.accountId),
+    }));
+  }
+
+  engineOf(accountId: string): string {
+    return (
+      this.#db.get<Stored>('SELECT engine FROM accounts WHERE accountId = ?', accountId)?.engine ??
+      accountId
+    );
+  }
+
+  /** Nothing for the engine's own. One that is gone is an error: another must never pay unasked. */
+  credentials(engine: string, accountId = engine): Credentials | undefined {
+    const found = this.#of(engine).find((account) => account.accountId === accountId);
+    if (found || accountId === engine) return found;
+    throw new ReinsError(
+      'not-found',
+      'That account was removed, or is of the other engine. Choose another; `reins accounts` lists them.',
+    );
+  }
+
+  signInFolders(engine: string): string[] {
+    return this.#of(engine).flatMap(({ kind, folder }) => (kind === 'sign-in' ? folder : []));
+  }
+
+  preferred(engine: string, cwd: string): string {
+    const chosen = setting(this.#db, `account ${engine} ${cwd}`).read();
+    return this.#of(engine).find(({ accountId }) => accountId === chosen)?.accountId ?? engine;
+  }
+
+  prefer(accountId: string, cwd: string): void {
+    setting(this.#db, `account ${this.engineOf(accountId)} ${cwd}`).write(accountId);
+  }
+
+  add(
+    { info }: Engine,
+    { kind, name, key, baseUrl, model, folder: given }: Params<'account.add'>,
+  ): string {
+    const refuse = (why: string): never => {
+      throw new ReinsError('invalid-params', why);
+    };
+    if (kind === 'key' && !key) refuse('Give the API key.');
+    if (kind === 'provider' && !(baseUrl && model))
+      refuse('A provider needs a base URL and a model name.');
+    if (kind !== 'provider' && (baseUrl ?? model ?? (kind === 'sign-in' && key)))
+      refuse('Only a provider takes a base URL or a model, and a sign-in takes no key.');
+    if (given && (kind !== 'sign-in' || info.signIn.place !== 'terminal'))
+      refuse(`${info.label} takes no folder for this.`);
+    if (this.list(info.engine).some((account) => account.name === name))
+      refuse(`${info.label} has an account named "${name}" already.`);
+    const accountId = randomUUID();
+    const folder = given ? realFolder(given) : join(this.#dataFolder, 'accounts', accountId);
+    if (!given) makePrivateFolder(folder);
+    const sql = 'INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+    this.#db.run(
+      sql,
+      accountId,
+      info.engine,
+      name,
+      kind,
+      folder,
+      key ?? null,
+      baseUrl?.replace(/\/+$/, '') ?? null,
+      model ?? null,
+    );
+    this.news.set({});
+    return accountId;
+  }
+
+  /** A folder of the person's own is left as it is. */
+  async remove(engine: Engine, accountId: string): Promise<void> {
+    const account = this.credentials(engine.info.engine, accountId);
+    if (!account)
+      throw new ReinsError('invalid-params', "The computer's own account cannot be removed.");
+    if (isInProject(this.#dataFolder, account.folder)) {
+      await engine.retire(account);
+      rmSync(account.folder, { recursive: true, force: true });
+    }
+    this.#db.run('DELETE FROM accounts WHERE accountId = ?', accountId);
+    this.#db.emptyLog();
+    this.news.set({});
+  }
+
+  report(accountId: string, reported: Limit[]): void {
+    const before = this.#limits(accountId);
+    const merged = [
+      ...new Map([...before, ...reported].map((limit) => [limit.name, limit])).values(),
+    ];
+    if (JSON.stringify(merged) === JSON.stringify(before)) return;
+    setting(this.#db, `limits ${accountId}`).write(JSON.stringify(merged));
+    this.news.set({});
+  }
+
+  /** Of a window that has been reset since, nothing is known. */
+  #limits(accountId: string): Limit[] {
+    return (JSON.parse(setting(this.#db, `limits ${accountId}`).read() ?? '[]') as Limit[])
+      .map((limit) =>
+        (limit.resetsAt ?? Infinity) < Date.now()
+          ? { ...limit, usedPercent: null, resetsAt: null }
+          : limit,
+      )
+      .toSorted((a, b) => (b.usedPercent ?? -1) - (a.usedPercent ?? -1));
+  }
+
+  #of(engine: string): Stored[] {
+    return this.#db.all('SELECT * FROM accounts WHERE engine = ? ORDER BY rowid', engine);
+  }
+}

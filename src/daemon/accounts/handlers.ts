@@ -1,0 +1,135 @@
+import type { Credentials, Engine } from '../../engines/engine.ts';
+import type { Account } from '../../protocol/accounts.ts';
+import { messageOf, ReinsError } from '../../protocol/errors.ts';
+import type { accountMethods } from '../../protocol/methods/accounts.ts';
+import type { Remote } from '../remote/remote.ts';
+import type { Handlers } from '../rpc/router.ts';
+import { realFolder } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { examine } from './doctor.ts';
+import { handOff } from './hand-off.ts';
+import { scheduleRetries } from './retries.ts';
+import { sumUsage } from './usage.ts';
+
+const TRIAL_MS = 15_000;
+
+export function accountHandlers(
+  workspace: Workspace,
+  remote: Remote,
+): Pick<Handlers, keyof typeof accountMethods> {
+  const { sessions, stores } = workspace;
+  const { accounts } = stores;
+  const lookAtRetries = scheduleRetries(sessions, stores.records);
+  const all = (): Account[] => sessions.engines.flatMap(({ info }) => accounts.list(info.engine));
+
+  function find(accountId: string): {
+    account: Account;
+    engine: Engine;
+    credentials: Credentials | undefined;
+  } {
+    const account = all().find((one) => one.accountId === accountId);
+    if (!account)
+      throw new ReinsError(
+        'not-found',
+        `There is no account ${accountId}. See \`reins accounts\`.`,
+      );
+    return {
+      account,
+      engine: sessions.engine(account.engine),
+      credentials: accounts.credentials(account.engine, accountId),
+    };
+  }
+
+  return {
+    'account.list': () => ({ accounts: all() }),
+    'account.add': (wanted) => find(accounts.add(sessions.engine(wanted.engine), wanted)).account,
+    'account.signIn': ({ accountId, withCode = false }) => {
+      const { account, engine, credentials } = find(accountId);
+      if (account.kind !== 'sign-in')
+        throw new ReinsError(
+          'invalid-params',
+          `"${account.name}" has a key, and needs no sign-in.`,
+        );
+      return engine.signIn(credentials, withCode);
+    },
+    'account.test': ({ accountId }) => {
+      const { engine, credentials } = find(accountId);
+      if (credentials?.kind !== 'provider')
+        throw new ReinsError('invalid-params', 'Only a model provider can be tested.');
+      return tryProvider(engine.trial(credentials), credentials.key);
+    },
+    'account.prefer': ({ accountId, cwd }) =>
+      accounts.prefer(find(accountId).account.accountId, realFolder(cwd)),
+    'account.remove': ({ accountId }) => {
+      if (sessions.list().some((session) => session.accountId === accountId && session.runId)) {
+        throw new ReinsError('conflict', 'A session is running under this account. Stop it first.');
+      }
+      return sessions.dropSpare().then(() => accounts.remove(find(accountId).engine, accountId));
+    },
+    'session.move': async ({ sessionId, accountId }) => {
+      const session = sessions.get(sessionId);
+      const { conversation } = session;
+      const { engine, accountId: before, model } = conversation.record;
+      const credentials = accounts.credentials(engine, accountId);
+      const leavesProvider = all().find((one) => one.accountId === before)?.kind === 'provider';
+      await session.runner.occupy(async () => {
+        // An engine would go on with the conversation's last model, which only that provider has.
+        const status = leavesProvider ? await conversation.engine.status(credentials) : undefined;
+        conversation.update({
+          accountId,
+          retryAt: null,
+          model: credentials?.model ?? (status?.state === 'ready' ? status.defaultModel : model),
+        });
+      });
+      return session.summary();
+    },
+    'session.retry': ({ sessionId, at }) => {
+      const session = sessions.get(sessionId);
+      if (at === undefined) session.retry();
+      else session.conversation.update({ retryAt: at && Math.round(at) });
+      lookAtRetries();
+      sessions.announce(sessionId);
+      return session.summary();
+    },
+    'session.handOff': (wanted) => handOff(sessions, wanted),
+    'usage.get': ({ by, days }) => {
+      const names = new Map(
+        all().map(({ accountId, engine, name }) => [
+          accountId,
+          `${sessions.engine(engine).info.label}: ${name}`,
+        ]),
+      );
+      const rows = sumUsage(stores.timeline, by, days);
+      return {
+        rows:
+          by === 'account'
+            ? rows.map((row) => ({ ...row, name: names.get(row.name) ?? 'A removed account' }))
+            : rows,
+      };
+    },
+    'daemon.doctor': async () => ({ checks: await examine(workspace, remote.status()) }),
+  };
+}
+
+async function tryProvider(request: Request, key: string | null): Promise<{ ms: number }> {
+  const start = performance.now();
+  const response = await fetch(request, {
+    redirect: 'error',
+    signal: AbortSignal.timeout(TRIAL_MS),
+  }).catch((error: Error) => {
+    throw new ReinsError(
+      'engine-failed',
+      `${request.url} cannot be reached: ${messageOf(error.cause ?? error)}`,
+    );
+  });
+  if (!response.ok) {
+    // Some servers repeat the key in their refusal.
+    const said = (await response.text()).replaceAll(key ?? '\0', '…').slice(0, 300);
+    throw new ReinsError(
+      'engine-failed',
+      `${request.url} answered ${response.status}. Check the base URL, the key and the model. It said: ${said}`,
+    );
+  }
+  await response.body?.cancel();
+  return { ms: Math.round(performance.now() - start) };
+}

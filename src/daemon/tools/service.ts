@@ -1,0 +1,52 @@
+import { isLoopback } from '../../protocol/addresses.ts';
+import type { toolMethods } from '../../protocol/methods/tools.ts';
+import type { Handlers } from '../rpc/router.ts';
+import type { Peers } from '../rpc/peers.ts';
+import { setting } from '../store/settings.ts';
+import { realFolder } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { Bridge } from './browser/bridge.ts';
+import { browserTools } from './browser/tools.ts';
+import type { Catalogue } from './catalogue.ts';
+import { geminiTools } from './gemini.ts';
+import { phoneTools } from './phones.ts';
+import { sessionTools } from './session-tools.ts';
+
+type Around = Omit<Parameters<typeof sessionTools>[0], 'sessions'> & {
+  peers: Peers;
+  port: number;
+  appOrigin(): string | undefined;
+};
+
+/** Fills the catalogue, and serves its settings. */
+export function startTools(
+  catalogue: Catalogue,
+  workspace: Workspace,
+  around: Around,
+): Pick<Handlers, keyof typeof toolMethods> {
+  const { sessions, stores, environment, reinsHome } = workspace;
+  const geminiKey = setting(stores.appdata, 'gemini-key');
+  const bridge = new Bridge(around.peers);
+  const isReins = (url: URL): boolean =>
+    (isLoopback(url.host) && Number(url.port) === around.port) || url.origin === around.appOrigin();
+  catalogue.add([
+    ...sessionTools({ ...around, sessions }),
+    ...browserTools({ bridge, reinsHome, isReins }),
+    ...geminiTools({ key: () => geminiKey.read(), environment, reinsHome }),
+    ...phoneTools(environment, reinsHome),
+  ]);
+
+  return {
+    'tools.get': ({ cwd }) => ({
+      switches: catalogue.switches(realFolder(cwd)),
+      hasGeminiKey: !!geminiKey.read(),
+      hasBrowser: bridge.isConnected,
+    }),
+    'tools.set': ({ cwd, switches, geminiKey: key }) => {
+      if (switches) catalogue.setSwitches(realFolder(cwd), switches);
+      if (key !== undefined) geminiKey.write(key ?? '');
+    },
+    'browser.attach': (_, peer) => bridge.attach(peer),
+    'browser.reply': (reply) => bridge.reply(reply),
+  };
+}

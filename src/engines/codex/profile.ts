@@ -1,0 +1,69 @@
+/** An added account is an app-server of its own, in a home that shares all but its sign-in. */
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { share } from '../../platform/links.ts';
+import type { Limit } from '../../protocol/accounts.ts';
+import type { Credentials } from '../engine.ts';
+import type { AccountInfo, RateLimits } from './frames.ts';
+
+/** Without the shared locks, a second writer would be let into a thread. */
+const SHARED_FOLDERS = ['sessions', 'archived_sessions', 'thread-writer-locks', 'rules'];
+const SHARED_IF_THERE = ['config.toml', 'hooks.json', 'AGENTS.md', 'skills'];
+
+export const codexHome = (env: NodeJS.ProcessEnv): string =>
+  env.CODEX_HOME || join(homedir(), '.codex');
+
+export const providerOf = ({ kind }: Credentials): string =>
+  kind === 'provider' ? 'reins' : 'openai';
+
+/** A key goes to the server once it runs, so it is in no environment and on no command line. */
+export function profileFor(
+  account: Credentials,
+  env: NodeJS.ProcessEnv,
+): { env: NodeJS.ProcessEnv; settings: string[] } {
+  const { folder, kind, baseUrl, key, model } = account;
+  const home = codexHome(env);
+  for (const name of SHARED_FOLDERS) mkdirSync(join(home, name), { recursive: true });
+  for (const name of [...SHARED_FOLDERS, ...SHARED_IF_THERE])
+    share(join(home, name), join(folder, name));
+  const provider = `model_providers.reins={name="Provider",base_url=${JSON.stringify(baseUrl)},requires_openai_auth=${key !== null}}`;
+  return {
+    env: {
+      ...env,
+      CODEX_HOME: folder,
+      CODEX_SQLITE_HOME: env.CODEX_SQLITE_HOME ?? home,
+      OPENAI_API_KEY: undefined,
+      CODEX_API_KEY: undefined,
+    },
+    settings: [
+      'cli_auth_credentials_store="file"',
+      `model_provider="${providerOf(account)}"`,
+      ...(kind === 'provider' ? [provider, `model=${JSON.stringify(model)}`] : []),
+    ],
+  };
+}
+
+export function payerOf(account: AccountInfo | null, provider: string | null | undefined): string {
+  if (account?.type === 'chatgpt')
+    return `ChatGPT ${account.planType ?? ''}, ${account.email ?? 'signed in'}`;
+  return provider && provider !== 'openai' ? `the provider "${provider}"` : 'an OpenAI API key';
+}
+
+export function limitsOf({ limitName, primary, secondary }: RateLimits): Limit[] {
+  return [primary, secondary].flatMap((window) => {
+    if (!window) return [];
+    const hours = (window.windowDurationMins ?? 0) / 60;
+    const length =
+      hours >= 48
+        ? `${Math.round(hours / 24)} days`
+        : hours
+          ? `${Math.round(hours * 10) / 10} hours`
+          : 'Limit';
+    return {
+      name: limitName ? `${limitName}, ${length}` : length,
+      usedPercent: window.usedPercent,
+      resetsAt: window.resetsAt ? window.resetsAt * 1000 : null,
+    };
+  });
+}

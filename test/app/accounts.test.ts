@@ -1,0 +1,43 @@
+import { expect } from 'vitest';
+import { fail } from '../../scripted/model.ts';
+import { credentialFor, reportCodexLimit, standInForOpenAi } from '../accounts/services.ts';
+import { expectAccessible } from './accessible.ts';
+import { test } from './app.ts';
+
+test('a key is added in Settings, and takes over when a limit hits; usage and tools show', async ({
+  app,
+  world,
+}) => {
+  await standInForOpenAi(world);
+  reportCodexLimit(world, 100, 4e12);
+  const { page } = app;
+  const press = (name: string) => page.getByRole('button', { name, exact: true }).first().click();
+  await app.openSession();
+  for (const name of ['Settings', 'Agents', 'Add an account', 'API key']) await press(name);
+  await page.getByLabel('Name').fill('Work');
+  await page.getByLabel('OpenAI API key').fill('sk-work');
+  await expectAccessible(page);
+  await press('Add');
+  await page.getByRole('group', { name: 'Work' }).getByText('Paid by an OpenAI API key').waitFor();
+  await page.keyboard.press('Escape');
+
+  await app.send(world.model.script('Go', [fail(429, 'usage-limit', { times: 1 })]));
+  await page.getByRole('navigation').getByText('5 hours: 100% used').waitFor();
+  await page.getByRole('button', { name: 'Go on at the reset' }).click();
+  await page.getByText('It goes on').waitFor();
+  await expectAccessible(page);
+  await press('Move to Work');
+  await app.answered('Continue.');
+  expect(credentialFor(world, 'Continue.')).toBe('sk-work');
+  await page.getByText('paid by an OpenAI API key').waitFor();
+
+  for (const name of ['Settings', 'Usage', 'Account']) await press(name);
+  await page.getByRole('row', { name: 'Codex: Work 12K 0 200 unknown' }).waitFor();
+  await page.setViewportSize({ width: 390, height: 844 });
+  await expectAccessible(page);
+  await press('Tools');
+  await page.getByRole('checkbox', { name: 'Gemini' }).click();
+  await page.getByLabel('Gemini API key').waitFor();
+  await expectAccessible(page);
+  for (const name of ['Agents', 'Remote']) await press(name).then(() => expectAccessible(page));
+});
