@@ -63,6 +63,8 @@ export async function startModel(options: ModelOptions = {}): Promise<Model> {
     if (path === '/v1/messages/count_tokens') {
       return sendJson(http, 200, { input_tokens: usage.output_tokens });
     }
+    // Codex tries a WebSocket first with OpenAI, and takes this for "use HTTP".
+    if (request.headers.upgrade) return sendJson(http, 426, {});
     const api = request.method === 'POST' ? apis[path] : undefined;
     if (!api) return sendJson(http, 404, { error: { message: `Nothing is scripted at ${path}.` } });
 

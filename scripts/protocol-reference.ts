@@ -98,6 +98,8 @@ function shapeOf(schema: z.core.$ZodType, used: Set<z.ZodType>): string {
       return `${operand(def.left)} & ${operand(def.right)}`;
     case 'array':
       return `${operand(def.element)}[]`;
+    case 'tuple':
+      return `[${[...def.items.map(of), ...(def.rest ? [`...${operand(def.rest)}[]`] : [])].join(', ')}]`;
     case 'record':
       return `{ [key in ${of(def.keyType)}]?: ${of(def.valueType)} }`;
     case 'nullable':

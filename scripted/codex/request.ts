@@ -27,7 +27,7 @@ const Body = z.object({
   model: z.string(),
   input: z.array(Item),
   reasoning: z.object({ effort: z.string().optional() }).nullish(),
-  client_metadata: z.object({ 'x-codex-turn-metadata': z.string() }),
+  client_metadata: z.object({ 'x-codex-turn-metadata': z.string() }).optional(),
 });
 
 const Turn = z.object({
@@ -40,7 +40,7 @@ const injected = /^(# AGENTS\.md instructions|<([a-z]+_[a-z_]+|skill)[ >][^]*<\/
 
 export function codexExchange(json: unknown, http: ServerResponse): Exchange {
   const body = Body.parse(json);
-  const turn = Turn.parse(JSON.parse(body.client_metadata['x-codex-turn-metadata']));
+  const turn = Turn.parse(JSON.parse(body.client_metadata?.['x-codex-turn-metadata'] ?? '{}'));
   const compacting = turn.request_kind === 'compaction';
   const items = compacting ? body.input.slice(0, -1) : body.input;
   return {

@@ -35,6 +35,8 @@ export interface Credentials {
 
 export interface Engine {
   readonly info: EngineInfo;
+  /** A conversation stays with its first model provider, so only a copy can move to another account. */
+  readonly pinsProvider: boolean;
   /** The files in a project, by relative path, that are loaded only once it is trusted. */
   readonly projectFiles: readonly string[];
   /** Where transcripts are can depend on the login shell's environment. */

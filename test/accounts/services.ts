@@ -20,6 +20,17 @@ export async function standInForOpenAi(world: World) {
   const answers = {
     usercode: { device_auth_id: 'd1', user_code: 'ABCD-1234', interval: '1' },
     'deviceauth/token': { authorization_code: 'c', code_challenge: 'c', code_verifier: 'v' },
+    'accounts/check': {
+      accounts: [
+        {
+          id: 'a1',
+          workspace_backend_origin: world.model.url.replace('http', 'https'),
+          account_routing_override: 'NO_CONSTRAINT',
+        },
+      ],
+      account_ordering: ['a1'],
+      default_account_id: 'a1',
+    },
     'oauth/token': { id_token: CHATGPT_TOKEN, access_token: CHATGPT_TOKEN, refresh_token: 'r' },
   };
   const url = await standIn(

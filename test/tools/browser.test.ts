@@ -9,7 +9,7 @@ import { standIn } from '../stand-in.ts';
 import { ENGINES, test, type World } from '../world.ts';
 import { callTool, imagesSeenBy, sessionWith } from './calling.ts';
 
-const PAGE = `<title>Shop</title><form method=post enctype=multipart/form-data>
+const PAGE = `<meta charset=utf-8><title>Shop</title><form method=post enctype=multipart/form-data>
   <label>Name <input name=who value=old></label><input type=file name=file aria-label=Photo><input type=hidden name=trusted>
   <button onclick="trusted.value = event.isTrusted">Order</button></form><canvas width=1200 height=600></canvas><script>
   const noise = new ImageData(1200, 600); noise.data.forEach((_, i) => (noise.data[i] = i % 4 < 3 ? Math.random() * 256 : 255));

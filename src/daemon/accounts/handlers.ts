@@ -2,6 +2,7 @@ import type { Credentials, Engine } from '../../engines/engine.ts';
 import type { Account } from '../../protocol/accounts.ts';
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 import type { accountMethods } from '../../protocol/methods/accounts.ts';
+import { withCopy } from '../checkpoints/rewind.ts';
 import type { Remote } from '../remote/remote.ts';
 import type { Handlers } from '../rpc/router.ts';
 import { realFolder } from '../workspace/paths.ts';
@@ -75,11 +76,21 @@ export function accountHandlers(
       await session.runner.occupy(async () => {
         // An engine would go on with the conversation's last model, which only that provider has.
         const status = leavesProvider ? await conversation.engine.status(credentials) : undefined;
-        conversation.update({
+        const changes = {
           accountId,
           retryAt: null,
+          rewind: null,
           model: credentials?.model ?? (status?.state === 'ready' ? status.defaultModel : model),
-        });
+        };
+        if (!conversation.engine.pinsProvider || !conversation.record.begun)
+          return conversation.update(changes);
+        await withCopy(conversation, { accountId }, async (copy) =>
+          stores.appdata.transaction(() => {
+            stores.records.addSegment(sessionId, copy);
+            conversation.update(changes);
+            conversation.history.current?.skipToEnd();
+          }),
+        );
       });
       return session.summary();
     },

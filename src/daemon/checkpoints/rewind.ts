@@ -31,7 +31,7 @@ export async function rewind(
   { rowId, digest, keepFiles }: Params<'rewind.apply'>,
 ): Promise<Restoration> {
   const { sessionId, stores, timelines, history, record } = conversation;
-  return withCopy(conversation, rowId, async (copy) => {
+  return withCopy(conversation, { rowId }, async (copy) => {
     const plan = keepFiles
       ? conversationOnly('The files were kept.')
       : await planFor(conversation, rowId);
@@ -93,11 +93,11 @@ export async function undoRewind(conversation: Conversation): Promise<Restoratio
  */
 export async function withCopy<Result>(
   conversation: Conversation,
-  rowId: string | undefined,
+  { rowId, accountId }: { rowId?: string | undefined; accountId?: string },
   bind: (copy: string | undefined) => Promise<Result>,
 ): Promise<Result> {
   const { engine, stores, record } = conversation;
-  const spec = await conversation.runSpec();
+  const spec = await conversation.runSpec(accountId);
   const { resume, cut } = rowId
     ? await findCut(conversation, rowId)
     : { resume: spec.resume, cut: undefined };

@@ -120,11 +120,10 @@ export class Conversation {
   }
 
   /** Reads what others have added, and says how a run would start from there. */
-  async runSpec(): Promise<RunSpec> {
+  async runSpec(accountId = this.record.accountId): Promise<RunSpec> {
     await this.history.catchUp();
     if (this.history.elsewhere) await sleep(LET_GO_MS).then(() => this.history.catchUp());
-    const { cwd, level, model, effort, begun, engineSessionId, engine, accountId, worktreeOf } =
-      this.record;
+    const { cwd, level, model, effort, begun, engineSessionId, engine, worktreeOf } = this.record;
     const obstacle = this.obstacle();
     if (obstacle) throw obstacle;
     const resume = (begun && engineSessionId) || undefined;

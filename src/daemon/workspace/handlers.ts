@@ -91,7 +91,7 @@ export function workspaceHandlers(
       const { conversation } = sessions.get(sessionId);
       const { engine, cwd, level, model, effort, title, worktreeOf, accountId } =
         conversation.record;
-      return withCopy(conversation, rowId, async (copy) => {
+      return withCopy(conversation, { rowId }, async (copy) => {
         const fork = sessions.create(
           { engine, cwd, level, model, effort, accountId, operationId },
           (created) => {

@@ -74,6 +74,7 @@ const info: EngineInfo = {
 /** Claude Code, through the Agent SDK in an agent host for each run. */
 export class ClaudeEngine implements Engine {
   readonly info = info;
+  readonly pinsProvider = false;
   readonly projectFiles = [
     '.claude/settings.json',
     '.claude/settings.local.json',

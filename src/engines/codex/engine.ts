@@ -53,6 +53,7 @@ const info: EngineInfo = {
 /** Codex, through its app-server. */
 export class CodexEngine implements Engine {
   readonly info = info;
+  readonly pinsProvider = true;
   readonly projectFiles = ['.codex/config.toml', '.codex/hooks.json', '.codex/rules', 'AGENTS.md'];
   readonly #context: EngineContext;
   readonly #resuming = new Set<string | undefined>();
@@ -185,8 +186,6 @@ export class CodexEngine implements Engine {
     const params = {
       cwd: spec.cwd,
       model: spec.settings.model ?? spec.account?.model,
-      // A thread would otherwise stay with the provider of the account that it came from.
-      modelProvider: spec.account ? providerOf(spec.account) : (own.model_provider ?? 'openai'),
       config: {
         ...trust,
         ...threadConfig(this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
@@ -198,7 +197,12 @@ export class CodexEngine implements Engine {
       spec.resume
         ? server.request(fork ? 'thread/fork' : 'thread/resume', {
             ...params,
-            ...fork,
+            ...(fork && {
+              ...fork,
+              modelProvider: spec.account
+                ? providerOf(spec.account)
+                : (own.model_provider ?? 'openai'),
+            }),
             threadId: spec.resume,
             excludeTurns: true,
           })
