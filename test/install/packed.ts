@@ -16,7 +16,7 @@ const {
 const run = async (args: string[], options: object) =>
   (await promisify(execFile)(node, args, options)).stdout.toString().trim();
 const npm = (cwd: string, ...args: string[]) =>
-  run([process.env.npm_execpath ?? '', ...args, '--no-audit', '--no-fund', '--loglevel=error'], {
+  run([process.env.npm_execpath ?? '', '--no-audit', '--no-fund', '--loglevel=error', ...args], {
     cwd,
   });
 
@@ -34,7 +34,7 @@ try {
       '--global',
       '--prefix',
       prefix,
-      join(world.home, await npm(root, 'pack', '--pack-destination', world.home)),
+      join(world.home, await npm(root, 'pack', '--silent', '--pack-destination', world.home)),
     );
 
   const bin = join(
