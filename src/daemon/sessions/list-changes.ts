@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import type { Result } from '../../protocol/methods.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -7,14 +7,17 @@ export class ListChanges {
   readonly #sessions: Sessions;
   /** A mark from an earlier daemon means nothing. */
   readonly #instance = randomUUID().slice(0, 8);
-  readonly #last = new Map<string, { revision: number; deleted: boolean }>();
+  readonly #last = new Map<string, { revision: number; deleted: boolean; digest?: string }>();
   #revision = 0;
 
   constructor(sessions: Sessions) {
     this.#sessions = sessions;
-    sessions.onChange(({ sessionId }) =>
-      this.#last.set(sessionId, { revision: ++this.#revision, deleted: false }),
-    );
+    sessions.onChange((changed) => {
+      // Merely opening a session announces it.
+      const digest = hash('sha1', JSON.stringify(changed.summary()), 'base64');
+      if (this.#last.get(changed.sessionId)?.digest === digest) return;
+      this.#last.set(changed.sessionId, { revision: ++this.#revision, deleted: false, digest });
+    });
     sessions.onDelete((sessionId) =>
       this.#last.set(sessionId, { revision: ++this.#revision, deleted: true }),
     );
