@@ -13,11 +13,14 @@ import { codexTranscripts } from '../../src/engines/codex/rollouts.ts';
 export function readAsItGrows(engine: string, bytes: Buffer, sizes: number[]) {
   const home = mkdtempSync(join(tmpdir(), 'reins-'));
   const path = join(home, 'transcript.jsonl');
-  const env = { CODEX_HOME: home, CLAUDE_CONFIG_DIR: home };
+  const env = { CODEX_HOME: home };
   const transcripts =
     engine === 'codex'
       ? codexTranscripts(env, { holds: () => false, remove: null })
-      : claudeTranscripts(env, () => 0);
+      : claudeTranscripts(
+          () => [home],
+          () => 0,
+        );
   const db = new Database(join(home, 'timeline.db'), timelineSchema);
   const timelines = new Timelines(db, 'session');
   const timeline = timelines.of();
