@@ -36,6 +36,7 @@ export function readAsItGrows(engine: string, bytes: Buffer, sizes: number[]) {
       db,
       timeline,
       apply: (fact) => timelines.apply(fact),
+      count: () => {},
       isOwnRun: () => false,
     });
 
