@@ -12,6 +12,8 @@ export const ChangedFile = FileChange.extend({
   binary: z.boolean(),
   /** Git's ids, for `changes.image`. A file in the working tree has no `after`. */
   blobs: z.object({ before: z.string().optional(), after: z.string().optional() }),
+  /** Git's modes, such as `100755` for an executable file. */
+  modes: z.object({ before: z.string().optional(), after: z.string().optional() }),
   staged: z.enum(['all', 'some']).optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
@@ -28,7 +30,7 @@ export type Branch = z.infer<typeof Branch>;
 /** What a rewind does to the files. */
 export const Restoration = z.object({
   files: z.array(ChangedFile),
-  /** Changed since in the same place, so they stay as they are now. */
+  /** They stay as they are now: changed since in the same place, or older than any checkpoint of them. */
   conflicts: z.array(z.string()),
   /** Why it covers the conversation only. */
   noFiles: z.string().optional(),

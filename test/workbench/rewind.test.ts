@@ -1,4 +1,14 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  chmodSync,
+  truncateSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { gate, run, say, write } from '../../scripted/model.ts';
@@ -27,7 +37,7 @@ describe.for(ENGINES)('%s', (engine) => {
     const whole = await session.story();
 
     expect((await world.cli('rewind', session.sessionId, operationId.slice(0, 8))).stdout).toMatch(
-      /^b.txt \+0 −1\nRewound/,
+      /^b.txt \+0 −1 \(deleted\)\nRewound/,
     );
     expect([await session.story(), filesOf(world)]).toEqual([
       whole.slice(0, 2),
@@ -173,3 +183,62 @@ test.for([true, false])(
     expect((await world.call('session.list', {})).sessions).toHaveLength(1);
   },
 );
+
+test('a file that no checkpoint held before a turn is not deleted for looking new', async ({
+  world,
+  skip,
+}) => {
+  const git = repository(world, { '.gitignore': '.env\n', 'key.pem': 'key' });
+  const inProject = (path: string) => join(world.project, path);
+  const { birthtimeMs } = statSync(world.write('.env', 'the only copy'));
+  if (birthtimeMs === 0) skip('This file system does not say when a file was made.');
+  truncateSync(world.write('large.csv', 'rows'), 21_000_000);
+  world.write('nested/work.txt', 'work');
+  git('init', '--quiet', 'nested');
+  chmodSync(inProject('key.pem'), 0o600);
+  const session = await world.session('codex');
+  const rowId = await turnThat(world, session, 'Tidy', () => {
+    renameSync(inProject('.env'), inProject('env.txt'));
+    truncateSync(inProject('large.csv'), 4);
+    rmSync(inProject('nested/.git'), { recursive: true });
+    world.write('key.pem', 'other');
+    world.write('new.txt', 'new');
+  });
+
+  const { conflicts } = await session.call('rewind.apply', { rowId });
+  expect(conflicts).toEqual(['env.txt', 'large.csv', 'nested/work.txt']);
+  expect(filesOf(world)).toEqual({
+    '.gitignore': '.env\n',
+    'env.txt': 'the only copy',
+    'key.pem': 'key',
+    'large.csv': 'rows',
+    'nested/work.txt': 'work',
+  });
+  expect(statSync(inProject('key.pem')).mode & 0o777).toBe(0o600);
+});
+
+test('a project in a subfolder is rewound alone, also when a folder became a link', async ({
+  world,
+}) => {
+  const start = { 'app/lib/a.txt': 'a', 'app/b': 'b', 'other.txt': 'other' };
+  repository(world, start);
+  const cwd = join(world.project, 'app');
+  const session = await world.session('codex', { cwd });
+  const rowId = await turnThat(world, session, 'Move', () => {
+    renameSync(join(cwd, 'lib'), join(cwd, 'shared'));
+    symlinkSync('shared', join(cwd, 'lib'));
+    rmSync(join(cwd, 'b'));
+    world.write('app/b/c.txt', 'c');
+    world.write('other.txt', 'outside');
+  });
+  expect((await session.call('rewind.apply', { rowId })).conflicts).toEqual([]);
+  expect([filesOf(world), world.log]).toEqual([{ ...start, 'other.txt': 'outside' }, '']);
+});
+
+test('a rewind says so when git ignores the whole project', async ({ world }) => {
+  repository(world, { '.gitignore': 'scratch/\n' });
+  world.write('scratch/a.txt', 'a');
+  const session = await world.session('codex', { cwd: join(world.project, 'scratch') });
+  const rowId = await turnThat(world, session, 'Edit', () => world.write('scratch/a.txt', 'b'));
+  expect((await session.call('rewind.preview', { rowId })).noFiles).toContain('conversation only');
+});

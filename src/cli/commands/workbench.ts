@@ -72,7 +72,7 @@ async function diff(
   const sessionId = await sessionIdOf(typed);
   const { files } = await daemon().call('changes.get', { sessionId, scope });
   if (stat || files.length === 0)
-    return output.table(files, (file) => [fileOf(file)], 'Nothing has changed.');
+    return output.table(files, (file) => [summaryOf(file)], 'Nothing has changed.');
   for (
     const missing = files.filter(({ hunks, binary }) => hunks === undefined && !binary);
     missing.length > 0;
@@ -90,14 +90,28 @@ async function diff(
     output.print(file, process.stdout.isTTY ? plain(patchOf(file)) : patchOf(file));
 }
 
-function patchOf({ path, movedTo = path, change, hunks, binary }: ChangedFile): string {
-  const [from, to] = [
-    change === 'add' ? '/dev/null' : `a/${path}`,
-    change === 'delete' ? '/dev/null' : `b/${movedTo}`,
-  ];
-  if (hunks === undefined)
-    return `${binary ? 'Binary' : 'Very large'} files ${from} and ${to} differ`;
-  return `--- ${from}\n+++ ${to}\n${hunks}`.slice(0, -1);
+/** In git's own form, so that `git apply` takes it. */
+function patchOf({ path, movedTo, hunks, binary, modes: { before, after } }: ChangedFile): string {
+  const quoted = (name: string): string => (/["\\\t\n\r]/.test(name) ? JSON.stringify(name) : name);
+  const [a, b] = [quoted(`a/${path}`), quoted(`b/${movedTo ?? path}`)];
+  const [from, to] = [before ? a : '/dev/null', after ? b : '/dev/null'];
+  return [
+    `diff --git ${a} ${b}`,
+    !before && `new file mode ${after}`,
+    !after && `deleted file mode ${before}`,
+    before && after && before !== after && `old mode ${before}\nnew mode ${after}`,
+    movedTo && `rename from ${quoted(path)}\nrename to ${quoted(movedTo)}`,
+    hunks === undefined && `${binary ? 'Binary' : 'Very large'} files ${from} and ${to} differ`,
+    hunks && `--- ${from}\n+++ ${to}\n${hunks.slice(0, -1)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function summaryOf(file: ChangedFile): string {
+  const note = { add: 'new', delete: 'deleted', update: '' }[file.change];
+  const notes = [note, file.binary && 'binary'].filter(Boolean).join(', ');
+  return fileOf(file) + (notes && ` (${notes})`);
 }
 
 async function rewind(
@@ -131,8 +145,10 @@ async function rewind(
 function printRestoration(sessionId: string, restoration: Restoration, outcome: string): void {
   const { files, conflicts, noFiles } = restoration;
   const lines = [
-    ...files.map(fileOf),
-    ...conflicts.map((path) => `${path} was changed since in the same place, and stays as it is`),
+    ...files.map(summaryOf),
+    ...conflicts.map(
+      (path) => `${path} stays as it is, since going back could lose something of yours`,
+    ),
     noFiles,
     outcome,
   ];

@@ -18,6 +18,7 @@ interface Place {
 }
 
 interface Turn {
+  /** The millisecond at which it began, or the next free number. */
   turn: number;
   rowId: string | null;
   before: string;
@@ -54,6 +55,7 @@ export class Checkpoints {
 
   /** Ends the open turn, if there is one, and with `next` begins another. It never rejects. */
   async mark({ sessionId, cwd }: Place, next?: { rowId: string | null }): Promise<void> {
+    const began = Date.now();
     const tree = await this.#snapshot(cwd);
     try {
       this.#db.transaction(() => {
@@ -65,7 +67,9 @@ export class Checkpoints {
         );
         if (tree && next)
           this.#db.run(
-            'INSERT INTO turns (sessionId, rowId, before) VALUES (?, ?, ?)',
+            `INSERT INTO turns (turn, sessionId, rowId, before)
+             SELECT max(?, coalesce(max(turn), 0) + 1), ?, ?, ? FROM turns`,
+            began,
             sessionId,
             next.rowId,
             tree,

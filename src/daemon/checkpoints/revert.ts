@@ -1,9 +1,9 @@
 /** Works out the files as they would be without some changes, and with all others. It writes none. */
-import { lstatSync, readdirSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { nulEnded, type Git } from '../git/git.ts';
 import { inScratch } from '../git/scratch.ts';
+import { isTaken } from '../git/taken.ts';
 import type { Shadow } from './shadow.ts';
 
 export interface Span {
@@ -24,16 +24,19 @@ interface Edit {
 const blobOf = (version: string): string => version.slice(7);
 const isPlain = (version: Version): version is string => version?.startsWith('100') === true;
 
-/** `spans` are oldest first, and `now` is the latest snapshot. */
+/** `spans` are oldest first, and `now` is the latest snapshot. `spared` files count as conflicts. */
 export async function without(
   shadow: Shadow,
   spans: Span[],
   now: string,
+  spared: string[] = [],
 ): Promise<{ tree: string; conflicts: string[] }> {
   const { git, root } = shadow;
   const present = await versionsIn(git, now);
   const files = new Map<string, Version>();
-  const conflicts = new Set<string>();
+  const conflicts = new Set(
+    spared.map((path) => relative(root, join(git.cwd, path)).replaceAll(sep, '/')),
+  );
 
   for (const span of spans.toReversed()) {
     for (const { path, before, after } of await editsIn(shadow, span)) {
@@ -64,22 +67,6 @@ export async function without(
     return draft.text(['write-tree', '--missing-ok']);
   });
   return { tree, conflicts: [...conflicts].map((path) => relative(git.cwd, join(root, path))) };
-}
-
-/** Whether something that stays, such as an ignored file, is where this file or one of its folders belongs. */
-function isTaken(root: string, path: string, isRemoved: (path: string) => boolean): boolean {
-  const parts = path.split('/');
-  for (let depth = 1; depth <= parts.length; depth++) {
-    const part = parts.slice(0, depth).join('/');
-    const stats = lstatSync(join(root, part), { throwIfNoEntry: false });
-    if (!stats?.isDirectory()) return !!stats && !isRemoved(part);
-  }
-  const inside = readdirSync(join(root, path), { recursive: true, withFileTypes: true });
-  return inside.some(
-    (entry) =>
-      !entry.isDirectory() &&
-      !isRemoved(relative(root, join(entry.parentPath, entry.name)).replaceAll(sep, '/')),
-  );
 }
 
 async function versionsIn(git: Git, tree: string): Promise<Map<string, string>> {

@@ -1,4 +1,6 @@
 /** Rewinding and forking. Both copy the engine's conversation, whose own transcript stays whole. */
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Restoration } from '../../protocol/changes.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -7,6 +9,9 @@ import { repositoryRoot } from '../git/git.ts';
 import { cutBefore } from '../history/cut.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import { without, type Span } from './revert.ts';
+
+/** A file's times come from a coarser clock than `Date.now`, which lags by up to this. */
+const CLOCK_LAG_MS = 20;
 
 type Plan = Restoration & { span?: Span };
 
@@ -141,31 +146,45 @@ function turnsFrom({ stores, sessionId, timelines }: Conversation, rowId: string
 }
 
 async function planFor(conversation: Conversation, rowId: string): Promise<Plan> {
-  if (!repositoryRoot(conversation.record.cwd))
-    return conversationOnly(
-      'This folder is not in a git repository, so a rewind covers the conversation only.',
-    );
+  const { stores, record } = conversation;
+  const because = (reason: string): Plan =>
+    conversationOnly(`${reason}, so a rewind covers the conversation only.`);
+  if (!repositoryRoot(record.cwd)) return because('This folder is not in a git repository');
   const turns = turnsFrom(conversation, rowId);
   if (turns[0]?.rowId !== rowId)
-    return conversationOnly(
-      'That turn has no checkpoint, as when it ran in a terminal, so a rewind covers the conversation only.',
-    );
-  return planWithout(
-    conversation,
-    turns.map(({ before, after }) => ({ before, after: after ?? before })),
-  );
+    return because('That turn has no checkpoint, as when it ran in a terminal');
+  const spans = turns.map(({ before, after }) => ({ before, after: after ?? before }));
+  const plan = await planWithout(conversation, spans, turns[0].turn);
+  const isEmpty = plan.files.length + plan.conflicts.length === 0;
+  return isEmpty && (await (await stores.checkpoints.shadowOf(record.cwd)).isIgnored())
+    ? because('Git ignores this folder')
+    : plan;
 }
 
-async function planWithout({ stores, record }: Conversation, spans: Span[]): Promise<Plan> {
+/**
+ * A file that was made before `began` is never deleted. It only looks new because no checkpoint held
+ * it: it was ignored until it was moved, or too large, or in a nested repository.
+ */
+async function planWithout(
+  { stores, record }: Conversation,
+  spans: Span[],
+  began = 0,
+): Promise<Plan> {
   const shadow = await stores.checkpoints.shadowOf(record.cwd);
   const now = await shadow.snapshot();
-  const { tree, conflicts } = await without(shadow, spans, now);
-  return {
-    files: await compare(shadow.git, [now, tree]),
-    conflicts,
-    digest: now,
-    span: { before: now, after: tree },
-  };
+  async function sparing(spared: string[]): Promise<Plan> {
+    const { tree, conflicts } = await without(shadow, spans, now, spared);
+    const files = await compare(shadow.git, [now, tree]);
+    return { files, conflicts, digest: now, span: { before: now, after: tree } };
+  }
+  const plan = await sparing([]);
+  const older = plan.files.filter(({ path, change }) => {
+    const stats =
+      change === 'delete' && lstatSync(join(record.cwd, path), { throwIfNoEntry: false });
+    // It is 0 where the file system does not say.
+    return stats && stats.birthtimeMs > 0 && stats.birthtimeMs < began - CLOCK_LAG_MS;
+  });
+  return older.length > 0 ? sparing(older.map(({ path }) => path)) : plan;
 }
 
 async function restore({ stores, record }: Conversation, { span }: Plan): Promise<void> {

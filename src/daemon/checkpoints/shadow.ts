@@ -1,4 +1,13 @@
-import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { nulEnded, type Git } from '../git/git.ts';
 import { inBackground, NO_PROGRAMS } from '../git/programs.ts';
@@ -50,8 +59,8 @@ export class Shadow {
   snapshot(): Promise<string> {
     return this.#inTurn(async () => {
       const firstLook = this.#excludes ? [] : await this.#prepare();
-      const [changed, added] = await Promise.all([
-        this.git.list(['diff-files', '-z', '--name-only', '--relative']),
+      const [statuses, added] = await Promise.all([
+        this.git.list(['diff-files', '-z', '--name-status', '--relative']),
         this.git.list([
           'ls-files',
           '-z',
@@ -60,9 +69,16 @@ export class Shadow {
           ...(this.#excludes ?? []),
         ]),
       ]);
+      const { gone = [], changed = [] } = Object.groupBy(
+        statuses.filter((_, index) => index % 2 === 1),
+        (_, index) => (statuses[2 * index] === 'D' ? 'gone' : 'changed'),
+      );
       const paths = [...changed, ...[...firstLook, ...added].filter((path) => this.#isKept(path))];
-      if (paths.length === 0 && this.#tree) return this.#tree;
+      if (paths.length + gone.length === 0 && this.#tree) return this.#tree;
       this.#tree = undefined;
+      // A plain `--remove` fails on a file whose folder has become a link.
+      if (gone.length > 0)
+        await this.git.text(['update-index', '--force-remove', '-z', '--stdin'], nulEnded(gone));
       const git =
         paths.length < PACK_FROM ? this.git : this.git.with({ 'core.bigFileThreshold': '0' });
       await git.text(
@@ -74,11 +90,35 @@ export class Shadow {
   }
 
   /** Changes the files from one snapshot, the latest, to another. It refuses if they are no longer as in the first. */
-  checkOut(from: string, to: string): Promise<unknown> {
-    return this.#inTurn(() => {
+  checkOut(from: string, to: string): Promise<void> {
+    return this.#inTurn(async () => {
       this.#tree = undefined;
-      return this.git.text(['read-tree', '-m', '-u', from, to]);
+      const edited = await this.git.list([
+        'diff-tree',
+        '-r',
+        '-z',
+        '--name-only',
+        '--diff-filter=M',
+        from,
+        to,
+      ]);
+      const files = edited.map((path) => join(this.root, path));
+      const modes = files.map((file) => lstatSync(file, { throwIfNoEntry: false })?.mode);
+      await this.git.text(['read-tree', '-m', '-u', from, to]);
+      // Git writes a file anew and knows only whether it is executable, so a private one would be opened up.
+      for (const [index, file] of files.entries()) {
+        const [was, is] = [modes[index], lstatSync(file)];
+        if (was && is.isFile() && (was & constants.S_IXUSR) === (is.mode & constants.S_IXUSR))
+          chmodSync(file, was);
+      }
     });
+  }
+
+  /** Whether the project is a folder that its repository ignores. */
+  async isIgnored(): Promise<boolean> {
+    return (
+      this.git.cwd !== this.root && !!(await this.git.maybe(['check-ignore', '--no-index', '.']))
+    );
   }
 
   /** Removes for good whatever only other trees held. */
@@ -122,8 +162,15 @@ export class Shadow {
 
   /** A folder here is a repository of its own. */
   #isKept(path: string): boolean {
-    const stats = lstatSync(join(this.git.cwd, path), { throwIfNoEntry: false });
-    return !!stats && !stats.isDirectory() && stats.size <= LARGEST_FILE_BYTES;
+    const file = join(this.git.cwd, path);
+    try {
+      const stats = lstatSync(file);
+      if (stats.isFile()) accessSync(file, constants.R_OK);
+      return !stats.isDirectory() && stats.size <= LARGEST_FILE_BYTES;
+    } catch {
+      // One file that cannot be read, such as a container's, would fail every checkpoint.
+      return false;
+    }
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -2,7 +2,9 @@ import type { ChangedFile } from '../../protocol/changes.ts';
 import type { Git } from './git.ts';
 
 /** How much comes unasked. */
-const UNASKED = { files: 200, lines: 30_000, linesInFile: 15_000 };
+const UNASKED = { files: 200, lines: 30_000, linesInFile: 15_000, charactersInFile: 2_000_000 };
+/** Naming up to this many files is quicker than having git look at all the others again. */
+const FEW_FILES = 50;
 const DIFF = [
   'diff',
   '--relative',
@@ -38,24 +40,39 @@ export async function compare(
   const wanted = texts.filter((file) => unasked.has(file) || paths.includes(file.path));
   if (wanted.length === 0) return files;
 
-  const only =
-    wanted.length < all.length ? wanted.flatMap(pathsOf).map((path) => `:(literal)${path}`) : [];
-  // Past the limit on output, as with a minified bundle, the list is still worth having.
-  const patch = await git
-    .with({ 'diff.suppressBlankEmpty': 'false' })
-    .maybe([...DIFF, '--unified=3', ...sides, '--', ...only]);
-  // A file that became a link has two sections with one heading.
-  const sections = Map.groupBy(patch?.split(/(?<=\n)(?=diff --git )/) ?? [], (section) =>
-    section.slice(0, section.indexOf('\n')),
-  );
-  if (sections.size !== wanted.length) return files;
-  for (const [index, parts] of [...sections.values()].entries()) {
-    const hunks = parts.map((part) => /\n(@@ .*)/s.exec(part)?.[1] ?? '').join('');
-    Object.assign(wanted[index] ?? {}, {
-      hunks: hunks && !hunks.endsWith('\n') ? `${hunks}\n` : hunks,
-    });
+  const named = wanted.length < all.length || wanted.length <= FEW_FILES ? wanted : [];
+  const hunks = await hunksOf(git, sides, named.flatMap(pathsOf));
+  for (const file of wanted) {
+    const own = hunks.get(file.path);
+    if (own && own.length > UNASKED.charactersInFile && !paths.includes(file.path)) continue;
+    file.hunks = own;
   }
   return files;
+}
+
+/** By path. A name also matches a folder that took its place, so the patch brings its own list of files. */
+async function hunksOf(git: Git, sides: string[], only: string[]): Promise<Map<string, string>> {
+  const literal = only.map((path) => `:(literal)${path}`);
+  // Past the limit on output, the list of files is still worth having.
+  const output = await git
+    .with({ 'diff.suppressBlankEmpty': 'false' })
+    .bytes([...DIFF, '--raw', '-z', '--patch', '--unified=3', ...sides, '--', ...literal])
+    .then(String, () => '');
+  const end = output.indexOf('\0\0');
+  const files = parseSummary(output.slice(0, end).split('\0'));
+  // A file that became a link has two sections with one heading.
+  const sections = Map.groupBy(output.slice(end + 2).split(/(?<=\n)(?=diff --git )/), (section) =>
+    section.slice(0, section.indexOf('\n')),
+  );
+  if (sections.size !== files.length) return new Map();
+  return new Map(
+    sections
+      .values()
+      .map((parts, index) => [
+        files[index]?.path ?? '',
+        parts.map((part) => /\n(@@ .*)/s.exec(part)?.[1] ?? '').join(''),
+      ]),
+  );
 }
 
 function withinBudget(files: ChangedFile[]): ChangedFile[] {
@@ -71,10 +88,10 @@ function withinBudget(files: ChangedFile[]): ChangedFile[] {
 /** All the `--raw` records come first, and then those of `--numstat` in the same order. */
 function parseSummary(fields: string[]): ChangedFile[] {
   const files: ChangedFile[] = [];
-  const blob = (id = ''): string | undefined => (/^0+$/.test(id) ? undefined : id);
+  const known = (id = ''): string | undefined => (/^0+$/.test(id) ? undefined : id);
   let at = 0;
   while (fields[at]?.startsWith(':')) {
-    const [, , before, after, status = ''] = fields[at++]?.split(' ') ?? [];
+    const [oldMode, newMode, before, after, status = ''] = fields[at++]?.split(' ') ?? [];
     const path = fields[at++] ?? '';
     const movedTo = status.startsWith('R') ? fields[at++] : undefined;
     const change = status === 'A' ? 'add' : status === 'D' ? 'delete' : 'update';
@@ -85,7 +102,8 @@ function parseSummary(fields: string[]): ChangedFile[] {
       added: 0,
       removed: 0,
       binary: false,
-      blobs: { before: blob(before), after: blob(after) },
+      blobs: { before: known(before), after: known(after) },
+      modes: { before: known(oldMode?.slice(1)), after: known(newMode) },
     });
   }
   for (const file of files) {

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { ReinsError } from '../../protocol/errors.ts';
 
 const MOST_OUTPUT_BYTES = 48 * 1024 * 1024;
@@ -57,7 +58,7 @@ export class Git {
           );
         const said =
           (String(stderr) || String(stdout.subarray(-4000))).trim().slice(-4000) || error.message;
-        reject(new ReinsError('git', `git ${args[0]} failed: ${said}`));
+        reject(new ReinsError('git', `git ${args[0]} failed: ${stripVTControlCharacters(said)}`));
       });
       child.stdin?.on('error', () => undefined).end(input);
     });

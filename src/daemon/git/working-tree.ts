@@ -7,6 +7,7 @@ import { ReinsError } from '../../protocol/errors.ts';
 import { compare, pathsOf } from './compare.ts';
 import { nulEnded, type Git } from './git.ts';
 import { inScratch } from './scratch.ts';
+import { isTaken } from './taken.ts';
 
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 const literally = (paths: string[]): string => nulEnded(paths.map((path) => `:(literal)${path}`));
@@ -19,13 +20,18 @@ async function base(git: Git): Promise<string> {
   );
 }
 
+/** Without nested repositories, which git lists as folders. */
+async function untrackedIn(git: Git): Promise<string[]> {
+  const others = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
+  return others.filter((path) => !path.endsWith('/'));
+}
+
 export async function uncommitted(git: Git, paths?: string[]): Promise<ChangedFile[]> {
-  const [from, index, others] = await Promise.all([
+  const [from, index, untracked] = await Promise.all([
     base(git),
     git.text(['rev-parse', '--git-path', 'index']).then((path) => resolve(git.cwd, path)),
-    git.list(['ls-files', '-z', '--others', '--exclude-standard']),
+    untrackedIn(git),
   ]);
-  const untracked = others.filter((path) => !path.endsWith('/'));
   // A diff shows only what an index names, so new files are named in a copy of it.
   return inScratch(async (folder) => {
     const copy = git.with(
@@ -53,6 +59,11 @@ export async function uncommitted(git: Git, paths?: string[]): Promise<ChangedFi
       compare(copy, [from], { paths }),
       staged.size > 0 ? namesIn() : undefined,
     ]);
+    // What was staged and then undone in the file would still be committed.
+    const listed = new Set(files.flatMap(pathsOf));
+    const keep = (file: ChangedFile): boolean => !pathsOf(file).some((path) => listed.has(path));
+    if (!staged.isSubsetOf(listed))
+      files.push(...(await compare(git, ['--cached', from], { paths, keep })));
     return files.map((file) => {
       const isIn = (names?: Set<string>): boolean => pathsOf(file).some((path) => names?.has(path));
       return {
@@ -86,6 +97,13 @@ export async function unstage(git: Git, paths: string[]): Promise<void> {
 
 /** Staging them first lets one command delete the new ones, and leaves their content in the repository for a while. */
 export async function discard(git: Git, paths: string[]): Promise<void> {
+  const named = new Set(paths);
+  const blocked = paths.find((path) => isTaken(git.cwd, path, (other) => named.has(other)));
+  if (blocked)
+    throw new ReinsError(
+      'conflict',
+      `${blocked} cannot be brought back: other files are in its place, and would be lost. Move or discard them first.`,
+    );
   await stage(git, paths);
   await git.text(
     ['restore', '--staged', '--worktree', `--source=${await base(git)}`, ...FROM_INPUT],
@@ -94,9 +112,29 @@ export async function discard(git: Git, paths: string[]): Promise<void> {
 }
 
 export async function commit(git: Git, message: string, all: boolean): Promise<string> {
-  if (all) await git.text(['add', '--all', '.']);
-  await git.text(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
+  const stagedIn = (...places: string[]): Promise<string[]> =>
+    git.list(['diff', '--cached', '-z', '--name-only', '--no-relative', '--', ...places]);
+  const [[outside], inside] = await Promise.all([stagedIn(':/', ':(exclude).'), stagedIn('.')]);
+  if (outside)
+    throw new ReinsError(
+      'conflict',
+      `${outside} is staged, and is outside this project. Commit or unstage it in a terminal first.`,
+    );
+  try {
+    if (all) await stageAll(git);
+    await git.text(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], message);
+  } catch (error) {
+    // Left staged, they would be committed next time without the fix that a hook asked for.
+    if (all && inside.length === 0) await unstage(git, ['.']);
+    throw error;
+  }
   return git.text(['rev-parse', '--short', 'HEAD']);
+}
+
+/** `git add --all` would take nested repositories too, which Changes does not show. */
+async function stageAll(git: Git): Promise<void> {
+  await stage(git, await untrackedIn(git));
+  await git.text(['add', '--update', '.']);
 }
 
 export async function push(git: Git): Promise<void> {

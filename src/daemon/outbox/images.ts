@@ -13,6 +13,14 @@ const MEDIA_TYPES: Record<string, Image['mediaType']> = {
   webp: 'image/webp',
 };
 
+/** A header says nothing of what follows it. A PNG or JPEG may have other data after its end. */
+const isWhole: Record<Image['mediaType'], (bytes: Buffer) => boolean> = {
+  'image/png': (bytes) => bytes.includes('IEND'),
+  'image/jpeg': (bytes) => bytes.includes('ffd9', bytes.indexOf('ffda', 0, 'hex'), 'hex'),
+  'image/gif': (bytes) => bytes.subarray(-16).includes(';'),
+  'image/webp': (bytes) => bytes.length >= bytes.readUInt32LE(4) + 8,
+};
+
 /** An image stays in the conversation, so a bad one would fail every later turn. */
 export function storeImage(appdata: Database, sessionId: string, image: Image): ImageRef {
   const bytes = Buffer.from(image.data, 'base64');
@@ -24,6 +32,8 @@ export function storeImage(appdata: Database, sessionId: string, image: Image): 
         `${limits.imagePixelsPerSide} pixels a side and ${limits.imageBytes} bytes.`,
     );
   }
+  if (!isWhole[mediaType](bytes))
+    throw new ReinsError('invalid-params', 'An image is cut short. Save or download it again.');
   const imageId = hash('sha256', bytes, 'base64url');
   appdata.run('REPLACE INTO images VALUES (?, ?, ?, ?)', sessionId, imageId, mediaType, bytes);
   return { imageId, mediaType };

@@ -1,4 +1,4 @@
-import { glob } from 'node:fs/promises';
+import { glob, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import fuzzysort, { type Snapshot } from 'fuzzysort';
 import { repositoryRoot, type Git } from '../git/git.ts';
@@ -6,35 +6,43 @@ import { NO_PROGRAMS } from '../git/programs.ts';
 
 const MOST_FOUND = 30;
 const MOST_WALKED = 50_000;
-/** Long enough for one bout of typing. The next reads the folder again. */
-const KEEP_MS = 30_000;
+/** An index of 50,000 paths takes a fifth of a second to make, so it is kept for the next search. */
+const KEEP_MS = 5 * 60_000;
 
 interface Listing {
-  cwd: string;
-  paths: Promise<{ first: string[]; all: Snapshot }>;
+  paths: string[];
+  index: Snapshot;
 }
 
 /** Fuzzy search over the paths of the project last asked about. */
 export class FileFinder {
-  #listing: Listing | undefined;
+  #last: { cwd: string; listing: Promise<Listing> } | undefined;
   #expiry: NodeJS.Timeout | undefined;
 
-  /** An empty text begins a bout of typing. */
+  /** An empty text begins a bout of typing, and reads the folder again. */
   async find(git: Git, text: string): Promise<string[]> {
-    if (!text || this.#listing?.cwd !== git.cwd) {
-      const paths = pathsIn(git).then((all) => ({
-        first: all.slice(0, MOST_FOUND),
-        all: fuzzysort.snapshot(all),
-      }));
-      this.#listing = { cwd: git.cwd, paths };
-    }
+    const { cwd } = git;
+    if (!text || this.#last?.cwd !== cwd)
+      this.#last = { cwd, listing: list(git, this.#last?.listing) };
     clearTimeout(this.#expiry);
-    this.#expiry = setTimeout(() => (this.#listing = undefined), KEEP_MS).unref();
-    const { first, all } = await this.#listing.paths;
-    return text
-      ? fuzzysort.go(text, all, { limit: MOST_FOUND, threshold: 0 }).map(({ target }) => target)
-      : first;
+    this.#expiry = setTimeout(() => (this.#last = undefined), KEEP_MS).unref();
+    const { paths, index } = await this.#last.listing;
+    const found = text
+      ? fuzzysort.go(text, index, { limit: MOST_FOUND, threshold: 0 }).map(({ target }) => target)
+      : paths.slice(0, MOST_FOUND);
+    // Git also lists deleted files and submodules.
+    const stats = await Promise.all(
+      found.map((path) => stat(join(cwd, path)).catch(() => undefined)),
+    );
+    return found.filter((_, at) => stats[at]?.isFile());
   }
+}
+
+async function list(git: Git, earlier: Promise<Listing> | undefined): Promise<Listing> {
+  const [paths, known] = await Promise.all([pathsIn(git), earlier?.catch(() => undefined)]);
+  const isSame =
+    known?.paths.length === paths.length && paths.every((path, at) => path === known.paths[at]);
+  return isSame ? known : { paths, index: fuzzysort.snapshot(paths) };
 }
 
 async function pathsIn(git: Git): Promise<string[]> {

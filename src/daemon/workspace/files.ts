@@ -1,3 +1,4 @@
+import type { Dirent } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, extname, join, resolve } from 'node:path';
@@ -38,9 +39,10 @@ export async function listProjectFolder(reach: Reach, named: string): Promise<Re
   const found = await readdir(pathInProject(reach, named), { withFileTypes: true }).catch(
     unreadable(named),
   );
-  const entries = found
-    .filter(({ name }) => name !== '.git')
-    .map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }));
+  const entries = await Array.fromAsync(
+    found.filter(({ name }) => name !== '.git'),
+    async (entry) => ({ name: entry.name, isFolder: await leadsToFolder(entry) }),
+  );
   const order = new Intl.Collator(undefined, { numeric: true });
   return {
     entries: entries.toSorted(
@@ -69,12 +71,18 @@ export async function listFolders(named = homedir()): Promise<Result<'folder.lis
   const entries = await readdir(path, { withFileTypes: true }).catch(unreadable(path));
   const folders = [];
   for (const entry of entries.filter(({ name }) => !name.startsWith('.'))) {
-    const folder = { name: entry.name, path: join(path, entry.name) };
-    const target = entry.isSymbolicLink() ? await stat(folder.path).catch(() => entry) : entry;
-    if (target.isDirectory()) folders.push(folder);
+    if (await leadsToFolder(entry))
+      folders.push({ name: entry.name, path: join(path, entry.name) });
   }
   folders.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
   return { path, parent: dirname(path) === path ? null : dirname(path), folders };
+}
+
+async function leadsToFolder(entry: Dirent): Promise<boolean> {
+  const target = entry.isSymbolicLink()
+    ? await stat(join(entry.parentPath, entry.name)).catch(() => entry)
+    : entry;
+  return target.isDirectory();
 }
 
 function unreadable(path: string): (error: NodeJS.ErrnoException) => never {

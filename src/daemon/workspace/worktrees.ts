@@ -34,6 +34,11 @@ export async function createInWorktree(
         'git',
         'A worktree starts from a commit, and this repository has none yet.',
       );
+    if (project !== root && !(await git.maybe(['rev-parse', '--verify', 'HEAD:./'])))
+      throw new ReinsError(
+        'git',
+        'A worktree starts from the last commit, which does not hold this folder. Commit it first.',
+      );
     makePrivateFolder(stores.dataFolder);
     await git.text(['worktree', 'add', '--quiet', '-b', `reins/${name}`, folder]);
   }
