@@ -1,7 +1,10 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
-import { edit, say } from '../../scripted/model.ts';
+import { edit, say, write } from '../../scripted/model.ts';
 import { prompts } from '../control/steps.ts';
 import { relayFor } from '../remote/remote-world.ts';
+import { PIXEL } from '../tools/calling.ts';
 import { filesOf, repository } from '../workbench/repository.ts';
 import { expectAccessible } from './accessible.ts';
 import { test } from './app.ts';
@@ -137,6 +140,73 @@ test('the terminal survives a reload, and a phone has the keys that it lacks', a
   await phone.page.getByRole('button', { name: 'Ctrl' }).tap();
   await phone.page.keyboard.type('c');
   await phone.panel.getByText('^C').waitFor();
+  // As in an editor or a pager, which ask for the arrows' other codes.
+  await phone.page.keyboard.type(`printf '\\033[?1h%s\\n' asked$kept; head -n 1\n`);
+  await phone.panel.getByText('asked42').waitFor();
+  await phone.page.getByRole('button', { name: '↑' }).tap();
+  await phone.panel.getByText('^[OA').waitFor();
+  await phone.page.keyboard.type('\n');
   await phone.page.keyboard.type('exit\n');
   await panel.getByText('The shell has exited.').waitFor();
+});
+
+test('a diff marks changed line endings, and keeps its place while a long one is fetched', async ({
+  app,
+  world,
+}) => {
+  repository(world, { 'a.js': 'one\r\n', 'b.js': 'two\r\n', 'run.sh': '' });
+  world.write('a.js', 'one\n');
+  world.write('b.js', 'three\r\n');
+  chmodSync(join(world.project, 'run.sh'), 0o755);
+  world.write('y.txt', 'line\n'.repeat(200));
+  world.write('z.txt', 'long\n'.repeat(20_000));
+  const { page, panel } = app;
+  await app.openSession();
+  await page.getByRole('button', { name: 'Changes' }).click();
+  await expect
+    .poll(() => panel.locator('[data-line=removed] > span').allInnerTexts())
+    .toEqual(['one␍', 'two']);
+  await panel.getByText('now executable').waitFor();
+
+  const diff = panel.getByRole('region', { name: 'Diff' });
+  await diff.evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await panel.getByRole('button', { name: 'Show this diff' }).dispatchEvent('click');
+  await diff.getByText('long').first().waitFor({ state: 'attached' });
+});
+
+test('an open file follows the agent, and a rewind gives back the message’s image', async ({
+  app,
+  world,
+}) => {
+  world.write('a.txt', 'before\n');
+  const { page, panel } = app;
+  const session = await app.openSession();
+  await page.keyboard.press('Control+p');
+  await panel.getByRole('link', { name: 'a.txt' }).click();
+  await panel.getByText('before').waitFor();
+  await session.send(world.model.script('Edit', [write('a.txt', 'after\n')], [say('Edited.')]), {
+    images: [{ mediaType: 'image/png', data: PIXEL }],
+  });
+  await panel.getByText('after').waitFor();
+
+  await session.rest();
+  await app.row('user').getByRole('button', { name: 'Rewind' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Rewind' }).click();
+  await page.getByRole('button', { name: 'Remove image' }).waitFor();
+});
+
+test('a set-up command runs even if its field still has the focus', async ({ app, world }) => {
+  repository(world, { 'a.txt': 'a' });
+  const { page } = app;
+  await app.openNew();
+  await app.composer.fill('Begin');
+  const choice = page.getByLabel('In its own git worktree');
+  await choice.check();
+  await page.getByLabel('Set-up command').fill('echo');
+  await choice.uncheck();
+  await choice.check();
+  await page.getByLabel('Set-up command').press('End');
+  await page.keyboard.type(' ready');
+  await page.getByRole('button', { name: 'Send', exact: true }).click();
+  await app.row('command').getByText('echo ready').waitFor();
 });

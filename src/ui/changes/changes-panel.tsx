@@ -1,6 +1,5 @@
 import { ChevronsDownUp, ChevronsUpDown, Columns2, Rows2 } from 'lucide-react';
-import { use, useEffect, useEffectEvent, useMemo, useState, type ReactNode } from 'react';
-import type { SessionView } from '../../client/session-view.ts';
+import { use, useMemo, useState, type ReactNode } from 'react';
 import type { Scope } from '../../protocol/changes.ts';
 import { CodeLines } from '../code/code-lines.tsx';
 import { listingOf } from '../code/diff.tsx';
@@ -8,6 +7,7 @@ import { Empty } from '../controls/empty.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Tabs } from '../controls/tabs.tsx';
 import { PanelFrame } from '../panel/panel-frame.tsx';
+import { useRefreshing } from '../panel/use-refreshing.ts';
 import { isPhone } from '../state/media.ts';
 import { preference } from '../state/preferences.ts';
 import { Place } from '../state/session-views.ts';
@@ -31,7 +31,7 @@ const nothing = {
 const chosenScope = preference<keyof typeof scopes>('scope', 'Uncommitted');
 const prefersSplit = preference('split', false);
 
-export function ChangesPanel({ view }: { view: SessionView }): ReactNode {
+export function ChangesPanel(): ReactNode {
   const { sessionId } = use(Place).timeline;
   const name = useStore(chosenScope);
   const phone = useStore(isPhone);
@@ -39,8 +39,16 @@ export function ChangesPanel({ view }: { view: SessionView }): ReactNode {
   const [asked, setAsked] = useState<string[]>([]);
   const [folded, setFolded] = useState<readonly string[]>([]);
   const scope = scopes[name];
-  const { result, error, refresh } = useQuery('changes.get', { sessionId, scope, paths: asked });
-  useRefreshing(view, refresh);
+  const {
+    result: latest,
+    error,
+    refresh,
+  } = useQuery('changes.get', { sessionId, scope, paths: asked });
+  useRefreshing(refresh);
+  // While a long diff is fetched the others stay, and so does the place in them.
+  const [last, setLast] = useState({ scope, result: latest });
+  if (latest && latest !== last.result) setLast({ scope, result: latest });
+  const result = latest ?? (last.scope === scope && !error ? last.result : undefined);
 
   const listings = useMemo(
     () =>
@@ -105,31 +113,4 @@ export function ChangesPanel({ view }: { view: SessionView }): ReactNode {
       )}
     </PanelFrame>
   );
-}
-
-/** Looks again when the agent has done something, and when the person comes back from their editor. */
-function useRefreshing(view: SessionView, refresh: () => void): void {
-  const lastStep = useStore(
-    view.window,
-    (window) =>
-      window?.rows.findLast(
-        ({ kind, status }) => (kind === 'edit' || kind === 'command') && status !== 'running',
-      )?.id,
-  );
-  const status = useStore(view.detail, (detail) => detail?.session.status);
-  const news = `${lastStep} ${status}`;
-  const [seen, setSeen] = useState(news);
-  const look = useEffectEvent(() => {
-    setSeen(news);
-    refresh();
-  });
-  useEffect(() => {
-    const onFocus = (): void => look();
-    const timer = news === seen ? undefined : setTimeout(onFocus, 200);
-    addEventListener('focus', onFocus);
-    return () => {
-      clearTimeout(timer);
-      removeEventListener('focus', onFocus);
-    };
-  }, [news, seen]);
 }

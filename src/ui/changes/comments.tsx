@@ -51,7 +51,7 @@ function CommentBox({ sessionId, place }: Pick<Comment, 'sessionId' | 'place'>):
             comments.get().map((one) => (one === comment ? { ...one, text: target.value } : one)),
           )
         }
-        className="field field-sizing-content resize-none"
+        className="field field-sizing-content resize-none max-md:py-2.5"
       />
       <IconButton
         icon={X}
@@ -77,8 +77,12 @@ export function SendComments({ sessionId }: { sessionId: string }): ReactNode {
   if (written.length === 0) return null;
   return (
     <div className="bar justify-end border-t">
-      <button type="button" className="button quiet" onClick={clear}>
-        Discard them
+      <button
+        type="button"
+        className="button quiet"
+        onClick={() => confirm(`Discard ${counted(written.length, 'comment')}?`) && clear()}
+      >
+        Discard
       </button>
       <button type="button" className="button accent" onClick={submit}>
         Send {counted(written.length, 'comment')}

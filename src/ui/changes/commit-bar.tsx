@@ -1,5 +1,5 @@
 import { GitBranch } from 'lucide-react';
-import { use, type ReactNode } from 'react';
+import { use, useState, type ReactNode } from 'react';
 import type { Branch, ChangedFile } from '../../protocol/changes.ts';
 import { draftOf } from '../composer/draft.ts';
 import { Failure } from '../controls/failure.tsx';
@@ -30,7 +30,8 @@ export function CommitBar({
     onChanged();
   });
   const push = useCall('git.push', onChanged);
-  const error = commit.error ?? push.error;
+  const [last, setLast] = useState<'commit' | 'push'>('commit');
+  const { error } = { commit, push }[last];
   const project = useQuery('project.inspect', error ? { cwd } : undefined);
   const staged = files.filter((file) => file.staged).length;
   return (
@@ -44,7 +45,7 @@ export function CommitBar({
           placeholder="Commit message"
           value={message}
           onChange={({ target }) => draft.set(target.value)}
-          className="field field-sizing-content max-h-32 resize-none"
+          className="field field-sizing-content max-h-32 resize-none max-md:py-2.5"
         />
       )}
       <div className="flex flex-wrap items-center gap-2">
@@ -72,7 +73,10 @@ export function CommitBar({
             type="button"
             disabled={push.busy}
             className="button"
-            onClick={() => push.call({ sessionId })}
+            onClick={() => {
+              setLast('push');
+              push.call({ sessionId });
+            }}
           >
             Push {counted(branch.unpushed, 'commit')}
           </button>
@@ -82,7 +86,10 @@ export function CommitBar({
             type="button"
             disabled={commit.busy || !message.trim()}
             className="button"
-            onClick={() => commit.call({ sessionId, message, all: staged === 0 })}
+            onClick={() => {
+              setLast('commit');
+              commit.call({ sessionId, message, all: staged === 0 });
+            }}
           >
             Commit {staged ? `${staged} staged` : 'all'}
           </button>

@@ -4,7 +4,7 @@ import { cutShort, type Line } from './code-line.tsx';
 /** The lines of each file in a unified diff, or nothing if it does not parse. */
 export function linesByFile(diff: string): Line[][] | undefined {
   try {
-    return parsePatch(diff.replaceAll('\r\n', '\n')).map(({ hunks }) => hunks.flatMap(hunkLines));
+    return parsePatch(diff).map(({ hunks }) => hunks.flatMap(hunkLines));
   } catch {
     return undefined;
   }
@@ -15,8 +15,12 @@ function hunkLines({ oldStart, newStart, lines }: StructuredPatchHunk, index: nu
   let [before, after] = [oldStart, newStart];
   let unanswered: Line[] = [];
   let answered = 0;
+  // Where endings differ they show, or a line would seem to be replaced by itself.
+  const isMixed = lines.some(
+    (line, at) => !/^\\|\r$/.test(line) && !lines[at + 1]?.startsWith('\\'),
+  );
   for (const marked of lines) {
-    const text = cutShort(marked.slice(1));
+    const text = cutShort(marked.slice(1).replace(/\r$/, isMixed ? '␍' : ''));
     if (marked.startsWith('-')) {
       const line: Line = { type: 'removed', text, number: before++ };
       listed.push(line);

@@ -1,4 +1,5 @@
 import { use, useMemo, type ReactNode } from 'react';
+import type { ChangedFile } from '../../protocol/changes.ts';
 import type { FileChange } from '../../protocol/rows.ts';
 import { Link } from '../controls/link.tsx';
 import { Revealed } from '../controls/revealed.tsx';
@@ -9,7 +10,9 @@ import { LineCounts } from '../timeline/step.tsx';
 import { CodeLines, type Listing } from './code-lines.tsx';
 import { linesByFile } from './diff-lines.ts';
 
-type File = FileChange & { hunks?: string };
+type File = FileChange & Partial<Pick<ChangedFile, 'hunks' | 'modes'>>;
+
+const EXECUTABLE = '100755';
 
 /** One `diff` for all the files, or else each with its own hunks. */
 export function Diff({ diff, files }: { diff?: string; files: File[] }): ReactNode {
@@ -43,13 +46,7 @@ function listDiff(diff: string, files: FileChange[]): Listing[] {
   ];
 }
 
-export function FileHeading({
-  file,
-  children,
-}: {
-  file: FileChange;
-  children?: ReactNode;
-}): ReactNode {
+export function FileHeading({ file, children }: { file: File; children?: ReactNode }): ReactNode {
   const { timeline, cwd } = use(Place);
   const { path, movedTo, change } = file;
   const name = (
@@ -69,11 +66,19 @@ export function FileHeading({
           {name}
         </Link>
       )}
-      <span className="flex-1 text-xs text-muted">
-        {{ add: 'new', delete: 'deleted', update: '' }[change]}
-      </span>
+      <span className="flex-1 text-xs text-muted">{noteOn(file)}</span>
       <LineCounts files={[file]} />
       {children}
     </div>
   );
+}
+
+function noteOn({ change, modes: { before, after } = {} }: File): string {
+  if (change !== 'update') return change === 'add' ? 'new' : 'deleted';
+  if (before === after) return '';
+  return after === EXECUTABLE
+    ? 'now executable'
+    : before === EXECUTABLE
+      ? 'no longer executable'
+      : '';
 }

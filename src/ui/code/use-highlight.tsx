@@ -24,7 +24,11 @@ export function useHighlight(sources: readonly Source[]): Span[][] | undefined {
     worker.postMessage({ id, sources } satisfies Job);
     return () => void waiting.delete(id);
   }, [sources]);
-  return done?.sources === sources ? done.lines : undefined;
+  // The same code, read again, must not lose its colours for a moment.
+  const isCurrent =
+    done?.sources.length === sources.length &&
+    done.sources.every(({ code }, index) => code === sources[index]?.code);
+  return isCurrent ? done.lines : undefined;
 }
 
 export function colored(spans: readonly Span[]): ReactNode {

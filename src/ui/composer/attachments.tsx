@@ -57,7 +57,6 @@ export function AttachButton({ draft }: { draft: Draft }): ReactNode {
       <input
         ref={input}
         type="file"
-
         multiple
         hidden
         onChange={({ target }) => {

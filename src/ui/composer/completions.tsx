@@ -1,5 +1,6 @@
 import { useState, type ComponentProps, type KeyboardEvent, type ReactNode } from 'react';
 import type { EngineInfo } from '../../protocol/engines.ts';
+import { ChoiceList, fileOption, namedOption } from '../controls/choice-list.tsx';
 import { useChoices } from '../controls/use-choices.ts';
 import { useFoundFiles } from '../state/use-found-files.ts';
 import { useQuery } from '../state/use-query.ts';
@@ -43,13 +44,11 @@ export function useCompletions(
     ...[...builtIn, ...own.filter(({ name }) => !builtIn.some((one) => one.name === name))]
       .filter(({ name }) => isCommand && name.startsWith(word.slice(1)))
       .map(({ name, description, typed = `/${name}` }) => ({
-        label: `/${name}`,
-        description,
+        content: namedOption(`/${name}`, description),
         typed,
       })),
     ...paths.map((path) => ({
-      label: path,
-      description: '',
+      content: fileOption(path),
       typed: /\s/.test(path) ? `@"${path}"` : `@${path}`,
     })),
   ];
@@ -71,29 +70,18 @@ export function useCompletions(
   }
 
   const list = (
-    <div
-      aria-label="Completions"
-      tabIndex={0}
-      className="card absolute inset-x-0 bottom-full z-10 mb-2 scroller max-h-[min(18rem,35dvh)] p-1 shadow-lg"
-      {...choices.list}
-    >
-      {matches.map(({ label, description }, index) => (
-        <div
-          key={index}
-          className="line cursor-pointer aria-selected:bg-hover"
-          {...choices.option(index)}
-        >
-          <span className="max-w-full shrink-0 truncate font-medium">{label}</span>
-          <span className="truncate text-muted">{description}</span>
-        </div>
-      ))}
-    </div>
+    <ChoiceList
+      label="Completions"
+      choices={choices}
+      options={matches.map(({ content }) => content)}
+      className="card absolute inset-x-0 bottom-full z-10 mb-2 max-h-[min(18rem,35dvh)] p-1 shadow-lg"
+    />
   );
   return {
     list,
     onKey,
     aria: {
-      'aria-controls': choices.list.id,
+      'aria-controls': choices.id,
       'aria-activedescendant': choices.field['aria-activedescendant'],
     },
   };

@@ -1,14 +1,15 @@
 import { useEffect, useId, useState, type ComponentProps, type KeyboardEvent } from 'react';
 import { isComposing } from '../keys.ts';
 
-interface Choices {
+export interface Choices {
   /** For the field that has the focus meanwhile. */
   field: ComponentProps<'input'>;
   active: number;
   /** Says whether the list took the key. */
   onKey(event: KeyboardEvent): boolean;
-  list: ComponentProps<'div'>;
-  option(index: number): ComponentProps<'div'>;
+  /** Of the list. Each option's is this and its index. */
+  id: string;
+  picks: readonly (() => void)[];
 }
 
 /** A list that is walked with the arrow keys while typing goes on. New `text` starts at its top. */
@@ -39,13 +40,7 @@ export function useChoices(text: string, picks: readonly (() => void)[]): Choice
     },
     active,
     onKey,
-    list: { id, role: 'listbox' },
-    option: (index) => ({
-      id: id + index,
-      role: 'option',
-      'aria-selected': index === active,
-      onMouseDown: (event) => event.preventDefault(),
-      onClick: picks[index],
-    }),
+    id,
+    picks,
   };
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Project } from '../../protocol/sessions.ts';
 import { act } from '../state/daemon.ts';
 
@@ -11,6 +11,7 @@ export function WorktreeChoice({
   chosen: boolean;
   onChoose: (chosen: boolean) => void;
 }): ReactNode {
+  const [command, setCommand] = useState(setUp);
   return (
     <div className="flex flex-wrap items-center gap-x-3 px-1 text-sm text-muted">
       <label className="flex min-h-control items-center gap-2">
@@ -24,10 +25,14 @@ export function WorktreeChoice({
       {chosen && (
         <input
           aria-label="Set-up command"
-          placeholder="Set-up command for this project, such as npm ci"
-          defaultValue={setUp}
+          placeholder="Set-up command, such as npm ci"
+          value={command}
           autoCapitalize="none"
-          onBlur={({ target }) => act('project.setUp', { cwd, command: target.value })}
+          // Send takes no focus, so waiting for a blur would be too late.
+          onChange={({ target }) => {
+            setCommand(target.value);
+            act('project.setUp', { cwd, command: target.value });
+          }}
           className="field flex-1 basis-60 text-ink md:text-sm"
         />
       )}

@@ -22,7 +22,6 @@ import { isStep } from '../timeline/items.ts';
 const MOST_SESSIONS = 6;
 
 export interface Option {
-  key: string;
   content: ReactNode;
   pick: () => void;
 }
@@ -56,7 +55,7 @@ const sessionCommands = [
 export function commandOptions(text: string, inSession: boolean): Option[] {
   return [...(inSession ? sessionCommands : []), ...commands]
     .filter(({ label }) => holdsWords(label, text))
-    .map(({ icon, label, pick }) => ({ key: label, content: line(icon, label), pick }));
+    .map(({ icon, label, pick }) => ({ content: line(icon, label), pick }));
 }
 
 export function sessionOptions(sessions: readonly Session[], text: string): Option[] {
@@ -65,7 +64,6 @@ export function sessionOptions(sessions: readonly Session[], text: string): Opti
     .filter(({ title, cwd }) => holdsWords(`${title} ${baseName(cwd)}`, text))
     .take(MOST_SESSIONS)
     .map(({ sessionId, title, cwd, archived }) => ({
-      key: sessionId,
       content: line(MessageSquare, title, archived ? 'archived' : baseName(cwd)),
       pick: () => navigate(sessionHref(sessionId)),
     }))
@@ -81,7 +79,6 @@ export function hitOption(hit: Hit, session: Session | undefined): Option {
     </mark>,
   ]);
   return {
-    key: `${sessionId} ${subagent} ${rowId}`,
     content: (
       <div className="min-w-0 py-1.5">
         <p className="truncate text-xs text-muted">

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { Search } from '../../protocol/search.ts';
+import { ChoiceList } from '../controls/choice-list.tsx';
 import { Dialog } from '../controls/dialog.tsx';
 import { Select } from '../controls/select.tsx';
 import { useChoices } from '../controls/use-choices.ts';
@@ -111,22 +112,12 @@ export function Palette({ inSession }: { inSession: boolean }): ReactNode {
           onChange={setKind}
         />
       </div>
-      <div
-        aria-label="Results"
-        tabIndex={0}
-        className="-mx-2 scroller empty:hidden"
-        {...choices.list}
-      >
-        {options.map(({ key, content }, index) => (
-          <div
-            key={key}
-            className="line cursor-pointer aria-selected:bg-hover"
-            {...choices.option(index)}
-          >
-            {content}
-          </div>
-        ))}
-      </div>
+      <ChoiceList
+        label="Results"
+        choices={choices}
+        options={options.map(({ content }) => content)}
+        className="-mx-2"
+      />
       <p role="status" className="text-xs text-muted empty:hidden">
         {notes.filter(Boolean).join(' ')}
       </p>

@@ -7,6 +7,7 @@ import { imageSource } from '../controls/thumbnail.tsx';
 import { Place } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
 import { counted } from '../wording.ts';
+import { useRefreshing } from './use-refreshing.ts';
 
 interface Props {
   path: string;
@@ -20,7 +21,8 @@ interface Props {
 /** The file as it is now. */
 export function FileView({ path, line, rendered, fallback }: Props): ReactNode {
   const { sessionId } = use(Place).timeline;
-  const { result: file, error } = useQuery('file.read', { sessionId, path });
+  const { result: file, error, refresh } = useQuery('file.read', { sessionId, path });
+  useRefreshing(refresh);
   const listings = useMemo(
     () => (file?.type === 'text' ? [{ path, lines: listLines(file.text, line) }] : []),
     [file, path, line],

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight, File } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
 import { Store } from '../../client/store.ts';
+import { ChoiceList, fileOption } from '../controls/choice-list.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { Failure } from '../controls/failure.tsx';
 import { Link } from '../controls/link.tsx';
@@ -13,6 +14,7 @@ import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { counted } from '../wording.ts';
 import { PanelFrame } from './panel-frame.tsx';
+import { useRefreshing } from './use-refreshing.ts';
 
 const MOST_ENTRIES = 1000;
 
@@ -46,31 +48,33 @@ export function FilesPanel(): ReactNode {
           {...choices.field}
         />
       </div>
-      <div tabIndex={0} className="scroller flex-1 px-2 pb-2">
-        <div aria-label="Files found" hidden={paths.length === 0} {...choices.list}>
-          {paths.map((path, index) => (
-            <div
-              key={path}
-              className="line cursor-pointer py-1 wrap-anywhere aria-selected:bg-hover"
-              {...choices.option(index)}
-            >
-              {path}
-            </div>
-          ))}
+      <ChoiceList
+        label="Files found"
+        choices={choices}
+        options={paths.map(fileOption)}
+        className="px-2 pb-2"
+      />
+      {text && paths.length === 0 && <Empty>No file matches.</Empty>}
+      {!text && (
+        <div tabIndex={0} className="scroller flex-1 px-2 pb-2">
+          <Folder path="." />
         </div>
-        {!text && <Folder path="." />}
-        {text && paths.length === 0 && <Empty>No file matches.</Empty>}
-      </div>
+      )}
     </PanelFrame>
   );
 }
 
 function Folder({ path }: { path: string }): ReactNode {
   const { sessionId } = use(Place).timeline;
-  const { result: { entries } = { entries: [] }, error } = useQuery('file.list', {
+  const {
+    result: { entries } = { entries: [] },
+    error,
+    refresh,
+  } = useQuery('file.list', {
     sessionId,
     path,
   });
+  useRefreshing(refresh);
   const open = useStore(openFolders);
   return (
     <ul className={path === '.' ? undefined : 'ml-4 border-l pl-1'}>

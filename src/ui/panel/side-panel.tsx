@@ -15,7 +15,7 @@ import { onDemand } from '../controls/on-demand.tsx';
 import { PanelFrame } from './panel-frame.tsx';
 import { Input, StepDetails } from './step-details.tsx';
 
-const tools: Record<Tool, ComponentType<{ view: SessionView }>> = {
+const tools: Record<Tool, ComponentType> = {
   changes: onDemand(async () => (await import('../changes/changes-panel.tsx')).ChangesPanel),
   files: onDemand(async () => (await import('./files-panel.tsx')).FilesPanel),
   terminal: onDemand(async () => (await import('../terminal/terminal-panel.tsx')).TerminalPanel),
@@ -27,7 +27,7 @@ export function SidePanel({ panel, view }: { panel: Panel; view: SessionView }):
     return <FilePanel key={panel.file} path={panel.file} line={Number(panel.line) || undefined} />;
   if ('tool' in panel) {
     const ToolPanel = tools[panel.tool];
-    return <ToolPanel view={view} />;
+    return <ToolPanel />;
   }
   if (!panel.subagent) return <RowPanel key={panel.row} view={view} rowId={panel.row} />;
   return (

@@ -1,7 +1,6 @@
 import { use, useState, type ReactNode } from 'react';
 import type { RowOf } from '../../protocol/rows.ts';
 import { Diff } from '../code/diff.tsx';
-import { draftOf } from '../composer/draft.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Failure } from '../controls/failure.tsx';
 import { Place } from '../state/session-views.ts';
@@ -9,7 +8,7 @@ import { useCall } from '../state/use-call.ts';
 import { usePart } from '../state/use-part.ts';
 import { useQuery } from '../state/use-query.ts';
 import { counted, firstLine } from '../wording.ts';
-import { fork } from './fork.ts';
+import { fork, offerAgain } from './fork.ts';
 
 export function RewindDialog({
   row,
@@ -27,22 +26,19 @@ export function RewindDialog({
     refresh,
   } = useQuery('rewind.preview', { sessionId, rowId: row.id });
   const { files = [], conflicts = [] } = preview ?? {};
-  const rewind = useCall('rewind.apply', () => {
-    const draft = draftOf(sessionId).text;
-    draft.set(draft.get() || text);
-  });
+  const rewind = useCall('rewind.apply', () => offerAgain({ ...row, text }, sessionId));
   return (
     <Dialog title="Go back to before this message" onClose={onClose} wide>
       <p className="shrink-0 truncate rounded-lg bg-soft px-3 py-2 text-sm">{firstLine(text)}</p>
       <p className="text-sm text-muted">
         {preview
           ? (preview.noFiles ??
-            `The agent forgets it and all after it. ${counted(files.length, 'file')} will change. Your own edits between and after turns stay.`)
+            `The agent forgets it and all after it. ${counted(keepFiles ? 0 : files.length, 'file')} will change. Your own edits between and after turns stay.`)
           : !error && 'Comparing the files…'}
       </p>
       {conflicts.length > 0 && !keepFiles && (
         <p className="rounded-lg bg-warn-soft px-3 py-2 text-sm wrap-anywhere text-warn">
-          Changed since in the same place, so they stay as they are: {conflicts.join(', ')}
+          Left as they are, since going back could lose something of yours: {conflicts.join(', ')}
         </p>
       )}
       {files.length > 0 && !keepFiles && (
@@ -67,11 +63,7 @@ export function RewindDialog({
             Compare again
           </button>
         )}
-        <button
-          type="button"
-          className="button"
-          onClick={() => fork(sessionId, { rowId: row.id, text })}
-        >
+        <button type="button" className="button" onClick={() => fork(sessionId, { ...row, text })}>
           Fork instead
         </button>
         <button

@@ -48,6 +48,12 @@ function Shell({ onAgain }: { onAgain: () => void }): ReactNode {
     return () => shell.detach();
   }, [sessionId]);
 
+  function press(typed: string): void {
+    const { terminal } = attached.current ?? {};
+    // Editors and pagers ask for other codes for the arrows.
+    terminal?.input(terminal.modes.applicationCursorKeysMode ? typed.replace('[', 'O') : typed);
+  }
+
   return (
     <>
       <div className="min-h-0 flex-1 bg-[#121214] p-2">
@@ -79,12 +85,7 @@ function Shell({ onAgain }: { onAgain: () => void }): ReactNode {
             Ctrl
           </button>
           {Object.entries(KEYS).map(([label, typed]) => (
-            <button
-              key={label}
-              type="button"
-              className="button quiet"
-              onClick={() => attached.current?.terminal.input(typed)}
-            >
+            <button key={label} type="button" className="button quiet" onClick={() => press(typed)}>
               {label}
             </button>
           ))}
