@@ -46,15 +46,24 @@ await inWorld(async (world) => {
 
   await withChromium(async (browser) => {
     const page = await browser.newPage();
-    await page.goto(
-      (await world.call('daemon.link', {})).url.replace('/#', `/session/${session.sessionId}#`),
-    );
+    const url = new URL((await world.call('daemon.link', {})).url);
+    url.pathname = `/session/${session.sessionId}`;
+    await page.goto(url.href);
+    const button = page.getByRole('button', { name: 'Changes' });
+    await button.waitFor();
     await report('a diff of 10,000 lines', 5, async () => {
-      await page.reload();
-      const button = page.getByRole('button', { name: 'Changes' });
-      await button.waitFor();
-      const shown = () => page.waitForFunction(() => document.querySelector('[data-line=removed]'));
-      return { 'first screen (ms)': await timed(() => button.dispatchEvent('click').then(shown)) };
+      await page.goto(url.origin + url.pathname);
+      await page.getByText('No messages yet.').waitFor();
+      return {
+        'first screen (ms)': await button.evaluate(async (element: HTMLElement) => {
+          const start = performance.now();
+          element.click();
+          while (!document.querySelector('[data-line=removed]'))
+            await new Promise(requestAnimationFrame);
+          return performance.now() - start;
+        }),
+        'git status (ms)': await timed(async () => git('status')),
+      };
     });
   });
 });

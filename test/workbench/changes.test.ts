@@ -152,6 +152,7 @@ describe.for(ENGINES)('%s', (engine) => {
       false,
       expect.stringMatching(/^reins\//),
     ]);
+    await expect(session.call('changes.get', { scope: 'tree' })).rejects.toThrow('does not exist');
   });
 
   test('skills are listed, files are attached, and the context is gauged', async ({ world }) => {

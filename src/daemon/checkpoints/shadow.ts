@@ -76,15 +76,15 @@ export class Shadow {
       const paths = [...changed, ...[...firstLook, ...added].filter((path) => this.#isKept(path))];
       if (paths.length + gone.length === 0 && this.#tree) return this.#tree;
       this.#tree = undefined;
-      // A plain `--remove` fails on a file whose folder has become a link.
-      if (gone.length > 0)
-        await this.git.text(['update-index', '--force-remove', '-z', '--stdin'], nulEnded(gone));
       const git =
         paths.length < PACK_FROM ? this.git : this.git.with({ 'core.bigFileThreshold': '0' });
-      await git.text(
-        ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
-        nulEnded(paths),
-      );
+      const update = (how: string, named: string[]) =>
+        git.text(['update-index', '--add', how, '--replace', '-z', '--stdin'], nulEnded(named));
+      // One pass is quicker, but fails on a file whose folder has become a link.
+      await update('--remove', [...gone, ...paths]).catch(async () => {
+        await update('--force-remove', gone);
+        await update('--remove', paths);
+      });
       return (this.#tree = await this.git.text(['write-tree', '--missing-ok']));
     });
   }

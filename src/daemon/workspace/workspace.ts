@@ -3,6 +3,7 @@ import { Git, repositoryRoot } from '../git/git.ts';
 import { inBackground, refusePrograms } from '../git/programs.ts';
 import type { Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
+import { realFolder } from './paths.ts';
 import { trustIn } from './projects.ts';
 
 /** What work on a project's files needs of the daemon. */
@@ -21,7 +22,8 @@ export async function gitIn(
   cwd: string,
   why: 'asked' | 'background',
 ): Promise<Git> {
-  if (!repositoryRoot(cwd))
+  // A removed worktree must not be taken for a folder without git.
+  if (!repositoryRoot(realFolder(cwd)))
     throw new ReinsError(
       'not-found',
       `${cwd} is not in a git repository. Run \`git init\` there to see changes here.`,

@@ -9,19 +9,20 @@ export function useRefreshing(refresh: () => void): void {
   useEffect(() => {
     // The session's screen keeps this view up to date.
     const { window: rows, detail } = recentView({ sessionId });
-    function news(): string {
-      const lastStep = rows
-        .get()
-        ?.rows.findLast(
-          ({ kind, status }) => (kind === 'edit' || kind === 'command') && status !== 'running',
-        );
-      return `${lastStep?.id} ${detail.get()?.session.status}`;
+    /** Nothing until the session has loaded, which is no news. */
+    function news(): string | undefined {
+      const [loaded, status] = [rows.get()?.rows, detail.get()?.session.status];
+      const lastStep = loaded?.findLast(
+        (row) => (row.kind === 'edit' || row.kind === 'command') && row.status !== 'running',
+      );
+      return loaded && status && `${lastStep?.id} ${status}`;
     }
     let seen = news();
     let timer: ReturnType<typeof setTimeout> | undefined;
     function look(): void {
-      if (news() === seen) return;
-      seen = news();
+      const before = seen;
+      seen = news() ?? before;
+      if (before === undefined || seen === before) return;
       clearTimeout(timer);
       timer = setTimeout(refresh, SETTLE_MS);
     }
