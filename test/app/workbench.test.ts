@@ -164,8 +164,8 @@ test('a diff marks changed line endings, and keeps its place while a long one is
   await app.openSession();
   await page.getByRole('button', { name: 'Changes' }).click();
   await expect
-    .poll(() => panel.locator('[data-line=removed] > span').allInnerTexts())
-    .toEqual(['one␍', 'two']);
+    .poll(() => panel.locator('[data-line=removed] > span').allTextContents())
+    .toEqual(['oneU+000D', 'two']);
   await panel.getByText('now executable').waitFor();
 
   const diff = panel.getByRole('region', { name: 'Diff' });

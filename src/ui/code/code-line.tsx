@@ -12,6 +12,8 @@ export interface Line {
   numberBefore?: number;
   /** The line that this one replaces, or is replaced by. */
   counterpart?: string;
+  /** It ends in CRLF, among lines that do not. */
+  showsReturn?: boolean;
 }
 
 /** A minified file is one line, and a line is drawn whole. */
@@ -82,6 +84,7 @@ export function CodeLine({ line, number, spans, digits, onComment }: Props): Rea
             </span>
           ),
         )}
+        {line.showsReturn && <Revealed text={'\r'} />}
       </span>
     </div>
   );

@@ -20,15 +20,22 @@ function hunkLines({ oldStart, newStart, lines }: StructuredPatchHunk, index: nu
     (line, at) => !/^\\|\r$/.test(line) && !lines[at + 1]?.startsWith('\\'),
   );
   for (const marked of lines) {
-    const text = cutShort(marked.slice(1).replace(/\r$/, isMixed ? '␍' : ''));
+    const text = cutShort(marked.slice(1).replace(/\r$/, ''));
+    const showsReturn = isMixed && marked.endsWith('\r');
     if (marked.startsWith('-')) {
-      const line: Line = { type: 'removed', text, number: before++ };
+      const line: Line = { type: 'removed', text, showsReturn, number: before++ };
       listed.push(line);
       unanswered.push(line);
     } else if (marked.startsWith('+')) {
       const replaced = unanswered[answered++];
       if (replaced) replaced.counterpart = text;
-      listed.push({ type: 'added', text, number: after++, counterpart: replaced?.text });
+      listed.push({
+        type: 'added',
+        text,
+        showsReturn,
+        number: after++,
+        counterpart: replaced?.text,
+      });
     } else if (marked.startsWith('\\')) {
       listed.push({ type: 'gap', text: 'No newline at the end' });
     } else {
