@@ -28,7 +28,10 @@ export function environmentOf(
     Object.entries(own).filter(([name]) => !OTHER_CREDENTIALS.includes(name)),
   );
   if (kind === 'sign-in') return { ...env, CLAUDE_CONFIG_DIR: folder };
+  // Otherwise a key or a key helper in the person's settings is sent too, or in this one's place.
+  env.CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST = '1';
   if (kind === 'key') return { ...env, ANTHROPIC_API_KEY: key ?? '' };
+  delete env.ANTHROPIC_CUSTOM_HEADERS;
   const aliases = [
     'MODEL',
     'DEFAULT_OPUS_MODEL',
@@ -73,10 +76,12 @@ function maySignIn(env: NodeJS.ProcessEnv): boolean {
 export function payerOf({
   apiProvider = 'firstParty',
   apiKeySource = 'none',
+  tokenSource,
   subscriptionType,
   email,
 }: AccountInfo): string {
   if (apiProvider !== 'firstParty') return `the provider "${apiProvider}"`;
+  if (tokenSource === 'ANTHROPIC_AUTH_TOKEN') return 'a model provider';
   if (apiKeySource !== 'none') return 'an Anthropic API key';
   return [subscriptionType ?? 'a Claude sign-in', email].filter(Boolean).join(', ');
 }

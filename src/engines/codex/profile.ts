@@ -17,7 +17,7 @@ export const codexHome = (env: NodeJS.ProcessEnv): string =>
 export const providerOf = ({ kind }: Credentials): string =>
   kind === 'provider' ? 'reins' : 'openai';
 
-/** A key goes to the server once it runs, so it is in no environment and on no command line. */
+/** A key goes to the server once it runs, so it is in no environment, command line or file. */
 export function profileFor(
   account: Credentials,
   env: NodeJS.ProcessEnv,
@@ -37,7 +37,7 @@ export function profileFor(
       CODEX_API_KEY: undefined,
     },
     settings: [
-      'cli_auth_credentials_store="file"',
+      `cli_auth_credentials_store="${kind === 'sign-in' ? 'file' : 'ephemeral'}"`,
       `model_provider="${providerOf(account)}"`,
       ...(kind === 'provider' ? [provider, `model=${JSON.stringify(model)}`] : []),
     ],
@@ -47,6 +47,7 @@ export function profileFor(
 export function payerOf(account: AccountInfo | null, provider: string | null | undefined): string {
   if (account?.type === 'chatgpt')
     return `ChatGPT ${account.planType ?? ''}, ${account.email ?? 'signed in'}`;
+  if (provider === 'reins') return 'a model provider';
   return provider && provider !== 'openai' ? `the provider "${provider}"` : 'an OpenAI API key';
 }
 
