@@ -16,9 +16,13 @@ export function usageReader(): (
     if (payload.usage && payload.response_id)
       return [factOf(payload.response_id, timestamp, payload.model, payload.usage)];
     if (payload.type !== 'token_count' || !payload.info || hasRecords) return [];
-    const marker = Iterator.from(earlier())
-      .take(MOST_EARLIER)
-      .find(({ line }) => line.type === 'turn_context' || line.type === 'token_usage_record')?.line;
+    const recent = () =>
+      Iterator.from(earlier())
+        .take(MOST_EARLIER)
+        .map(({ line }) => line);
+    const marker = recent().find(
+      (line) => line.type === 'turn_context' || line.type === 'token_usage_record',
+    );
     if (marker?.type === 'token_usage_record') return [];
     context = marker?.payload ?? context;
     const { total_token_usage: total, last_token_usage: last } = payload.info;
@@ -31,6 +35,10 @@ export function usageReader(): (
     ].join(' ');
     // Two sessions can begin with the very same counts, and hardly go on with them.
     const isFirst = total.input_tokens === last.input_tokens;
+    // The second turn repeats the first count, and would give it another id.
+    const isSame = (line: Line): boolean =>
+      line.payload?.info?.total_token_usage.input_tokens === total.input_tokens;
+    if (isFirst && recent().some(isSame)) return [];
     return [
       factOf(
         isFirst ? `${id} ${marker?.payload?.turn_id ?? marker?.timestamp}` : id,
