@@ -52,6 +52,12 @@ export const UsageRow = z.object({
 });
 export type UsageRow = z.infer<typeof UsageRow>;
 
+export const UsageSum = UsageRow.extend({
+  /** Some of the tokens, or all, have no reported cost. */
+  isPartial: z.boolean(),
+});
+export type UsageSum = z.infer<typeof UsageSum>;
+
 export const Check = z.object({
   name: z.string(),
   state: z.enum(['good', 'unused', 'bad']),

@@ -54,7 +54,7 @@ describe.for(ENGINES)('%s', (engine) => {
       ['First', 'Moved'],
     ]);
     expect(
-      (await world.call('usage.get', { by: 'account', days: 1 })).rows.map(({ name, input }) => [
+      (await world.call('usage.get', { by: 'account', days: 2 })).rows.map(({ name, input }) => [
         name.split(': ')[1],
         input,
       ]),
@@ -97,6 +97,9 @@ describe.for(ENGINES)('%s', (engine) => {
       credentialFor({ model: provider }, 'Local'),
       world.model.requests,
     ]).toEqual(['local-1', 'sk-local', []]);
+    expect(await world.call('engine.status', { engine, accountId: good.accountId })).toMatchObject({
+      payer: 'a model provider',
+    });
     await session.call('session.move', { accountId: engine });
     await session.turn('Back');
     expect([world.model.requests.at(-1).model === 'local-1', credentialFor(world, 'Back')]).toEqual(
@@ -168,11 +171,13 @@ test('Claude: a subscription wins over a key in the environment, and a session m
 
 test('doctor says what is well, and how to fix what is not', async ({ world }) => {
   world.env.REINS_CLAUDE_BIN = '/nowhere';
+  await world.cli('accounts', 'add', 'Plus', '--engine', 'codex');
   const { code, stdout } = await world.cli('doctor');
   expect(code).toBe(1);
   for (const line of [
     /^ok +Codex +codex-cli \d/m,
     /^FIX +Claude .*REINS_CLAUDE_BIN/m,
+    /^FIX +Codex: Plus .*`reins accounts login \w+`/m,
     /^ok +Storage/m,
     /^- +Relay/m,
   ])

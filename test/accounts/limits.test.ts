@@ -1,10 +1,12 @@
 import { describe, expect } from 'vitest';
 import { checklist, fail, gate, say, write } from '../../scripted/model.ts';
+import { timeOf } from '../../src/client/limits.ts';
+import { prompts } from '../control/steps.ts';
 import { readTranscripts } from '../crash/transcripts.ts';
 import { indexed, inTerminal } from '../history/terminal.ts';
 import { TestSession } from '../session.ts';
 import { ENGINES, test, type World } from '../world.ts';
-import { credentialFor, standInForOpenAi } from './services.ts';
+import { credentialFor, signInToClaude, standInForOpenAi } from './services.ts';
 
 /** A session that has done some work, then hit a limit with two messages queued. */
 async function limited(world: World, engine: string) {
@@ -60,20 +62,23 @@ describe.for(ENGINES)('after a limit, %s', (engine) => {
     await world.cli('retry', session.sessionId);
     await session.rest();
     expect(credentialFor(world, 'Two')).toBe('sk-spare');
+    // The turn that was cut short is finished before the queue goes on.
+    expect(prompts(world).join('\n')).toMatch(/Hit it\s+Continue\.\nOne\nTwo$/);
+    await expect(session.call('session.retry')).rejects.toThrow('Nothing has failed');
     expectEachRanOnce();
   });
 
   test('hands off to the other engine, with a brief and the queue', async ({ world }) => {
     const { session, expectEachRanOnce } = await limited(world, engine);
-    const [other, asked] = [ENGINES.find((name) => name !== engine), world.model.requests.length];
+    const asked = world.model.requests.length;
     const next = new TestSession(
       world,
-      (await world.cli('handoff', session.sessionId, '--engine', other)).stdout.trim(),
+      (await world.cli('handoff', session.sessionId)).stdout.trim(),
     );
     await next.rest();
     const [link, brief, ...rest] = await next.rows();
     expect(link).toMatchObject({ linked: session.sessionId });
-    expect(brief.text).toMatch(/- Build it\n- Hit it[^]*Half done\.[^]*a\.txt[^]*Write the tests/);
+    expect(brief.text).toMatch(/Hit it[^]*- Build it[^]*Half done\.[^]*a\.txt[^]*Write the tests/);
     expect(rest.at(-1).text).toBe('echo: Two');
     expect(
       world.model.requests.slice(asked).filter((request) => request.engine === engine),
@@ -91,7 +96,70 @@ describe.for(ENGINES)('after a limit, %s', (engine) => {
     await indexed(world);
     const cost = engine === 'codex' ? null : expect.closeTo(4 * 0.052);
     expect((await world.cli('usage', '--by', 'project', '--json')).json).toEqual([
-      { name: world.project, input: 48_000, cached: 0, output: 800, cost },
+      { name: world.project, input: 48_000, cached: 0, output: 800, cost, isPartial: !cost },
     ]);
   });
+});
+
+test('trying again too early uses up none of the queue', async ({ world }) => {
+  const { session } = await limited(world, 'codex');
+  world.model.script('Continue.', [fail(429, 'usage-limit')]);
+  await session.call('session.retry');
+  const { outbox } = await session.rest();
+  expect(outbox.map(({ text, held }) => held && text)).toEqual(['One', 'Two']);
+});
+
+test('a brief is bounded, and keeps the last request whole, also through a second hand-off', async ({
+  world,
+}) => {
+  const session = await world.session('codex');
+  const handOff = async (from: TestSession, engine: string) => {
+    const { sessionId } = await from.call('session.handOff', {
+      engine,
+      operationId: crypto.randomUUID(),
+    });
+    const next = new TestSession(world, sessionId);
+    await next.rest();
+    return { next, brief: (await next.rows())[1].text };
+  };
+  await expect(handOff(session, 'claude')).rejects.toThrow('nothing to hand off');
+  const request = `${'Do this. '.repeat(600)}The end.`;
+  for (const text of ['a\n'.repeat(9000), request, 'Continue.']) await session.turn(text);
+  const first = await handOff(session, 'claude');
+  const second = await handOff(first.next, 'codex');
+  for (const { brief } of [first, second]) {
+    expect(brief.includes(request)).toBe(true);
+    expect(brief.length).toBeLessThan(32_000);
+  }
+});
+
+test("Claude's use shows before any warning, and a passing refusal is no limit", async ({
+  world,
+}) => {
+  signInToClaude(world, world.env.CLAUDE_CONFIG_DIR, 'own-token');
+  const session = await world.session('claude');
+  const limits = async () => (await world.call('account.list', {})).accounts.at(-1).limits;
+  await session.turn(world.model.script('Busy', [fail(429, 'usage-limit', { times: 1 })]));
+  expect(await limits()).toEqual([]);
+  // Claude drops a window whose reset is too far off.
+  const reset = Math.round(Date.now() / 1000) + 4 * 3600;
+  const unified = {
+    status: 'allowed',
+    reset: `${reset}`,
+    'representative-claim': 'five_hour',
+    '5h-utilization': '0.25',
+    '5h-reset': `${reset}`,
+    '7d-utilization': '0.5',
+    '7d-reset': `${reset}`,
+  };
+  for (const [name, value] of Object.entries(unified))
+    world.model.headers[`anthropic-ratelimit-unified-${name}`] = value;
+  await session.turn('Hello');
+  expect((await limits())[0]).toEqual({ name: '7 days', usedPercent: 50, resetsAt: reset * 1000 });
+});
+
+test("a reset next week does not read as today's", () => {
+  const now = new Date(2027, 0, 4, 12).getTime();
+  const inDays = (days: number) => timeOf(now + days * 86_400_000, now);
+  expect(new Set([0, 1, 7, 14].map(inDays)).size).toBe(4);
 });

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Option, type Command } from 'commander';
-import { describeLimit, resetOf, timeOf } from '../../client/limits.ts';
-import type { Account, UsageGroup, UsageRow } from '../../protocol/accounts.ts';
+import { describeCost, describeLimit, resetOf, timeOf, totalOf } from '../../client/limits.ts';
+import type { Account, UsageGroup, UsageSum } from '../../protocol/accounts.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { daemon, folderOf } from '../connect.ts';
 import { accountIdOf, parseOperationId, sessionIdOf, wholeNumber } from '../ids.ts';
@@ -32,9 +32,11 @@ export function addAccountCommands(program: Command): void {
     .option('--days <n>', 'the last n days', wholeNumber(10_000), 30)
     .action(async (options: { by: UsageGroup; days: number }) => {
       while ((await daemon().call('history.indexing', {})).sessionsLeft > 0);
+      const { rows } = await daemon().call('usage.get', options);
+      const total = totalOf(rows);
       output.table(
-        (await daemon().call('usage.get', options)).rows,
-        usageCells,
+        rows.length > 1 && !output.json ? [...rows, total] : rows,
+        (row) => usageCells(row, total),
         'Nothing was used in that time.',
       );
     });
@@ -74,13 +76,14 @@ export function addAccountCommands(program: Command): void {
       'go on in a new session of an engine, with a brief and the held queue; print its id',
     )
     .argument('<session>')
-    .requiredOption('--engine <engine>', 'codex or claude')
+    .option('--engine <engine>', 'codex or claude; by default the other one')
     .option('--op <uuid>', 'the same id gives the same session', parseOperationId)
     .action(
-      async (typed: string, { engine, op = randomUUID() }: { engine: string; op?: string }) => {
+      async (typed: string, { engine, op = randomUUID() }: { engine?: string; op?: string }) => {
+        const sessionId = await sessionIdOf(typed);
         const session = await daemon().call('session.handOff', {
-          sessionId: await sessionIdOf(typed),
-          engine,
+          sessionId,
+          engine: engine ?? (await otherEngine(sessionId)),
           operationId: op,
         });
         output.print(session, session.sessionId);
@@ -199,12 +202,29 @@ async function resetFor(sessionId: string): Promise<number> {
   ]);
   const at = resetOf(accounts.find(({ accountId }) => accountId === session.accountId));
   if (at) return at;
-  throw new ReinsError('not-found', 'The engine has not said when this account is reset.');
+  throw new ReinsError(
+    'not-found',
+    'The engine has not said when this account is reset. Use `reins retry` later, `reins move` or `reins handoff`.',
+  );
 }
 
-function usageCells({ name, input, cached, output: written, cost }: UsageRow): string[] {
-  const tokens = Object.entries({ in: input, cached, out: written }).map(
-    ([kind, count]) => `${count.toLocaleString('en')} ${kind}`,
-  );
-  return [name, ...tokens, cost === null ? 'cost unknown' : `$${cost.toFixed(2)}`];
+async function otherEngine(sessionId: string): Promise<string> {
+  const [{ session }, { engines }] = await Promise.all([
+    daemon().call('session.detail', { sessionId }),
+    daemon().call('engine.list', {}),
+  ]);
+  return (engines.find(({ engine }) => engine !== session.engine) ?? session).engine;
+}
+
+/** No number is wider than its total, so that lines up the digits. */
+function usageCells(row: UsageSum, total: UsageSum): string[] {
+  const count = (part: 'input' | 'cached' | 'output'): string =>
+    row[part].toLocaleString('en').padStart(total[part].toLocaleString('en').length);
+  return [
+    row.name,
+    `${count('input')} in`,
+    `${count('cached')} cached`,
+    `${count('output')} out`,
+    describeCost(row) ?? 'cost unknown',
+  ];
 }

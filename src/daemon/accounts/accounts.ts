@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { limitsAt } from '../../client/limits.ts';
 import { Store } from '../../client/store.ts';
 import type { Credentials, Engine } from '../../engines/engine.ts';
 import { makePrivateFolder } from '../../platform/private-files.ts';
@@ -9,7 +10,7 @@ import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Database } from '../store/database.ts';
 import { setting } from '../store/settings.ts';
-import { isInProject, realFolder } from '../workspace/paths.ts';
+import { realFolder } from '../workspace/paths.ts';
 
 type Stored = Credentials & Pick<Account, 'engine' | 'name'>;
 
@@ -83,12 +84,14 @@ export class Accounts {
       refuse('A provider needs a base URL and a model name.');
     if (kind !== 'provider' && (baseUrl ?? model ?? (kind === 'sign-in' && key)))
       refuse('Only a provider takes a base URL or a model, and a sign-in takes no key.');
+    if (baseUrl && /^[^/]*\/\/[^/]*@|[?#]/.test(baseUrl))
+      refuse('A base URL takes no password and no query. Give a secret as the key.');
     if (given && (kind !== 'sign-in' || info.signIn.place !== 'terminal'))
       refuse(`${info.label} takes no folder for this.`);
     if (this.list(info.engine).some((account) => account.name === name))
       refuse(`${info.label} has an account named "${name}" already.`);
     const accountId = randomUUID();
-    const folder = given ? realFolder(given) : join(this.#dataFolder, 'accounts', accountId);
+    const folder = given ? realFolder(given) : this.#folderFor(accountId);
     if (!given) makePrivateFolder(folder);
     const sql = 'INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     this.#db.run(
@@ -111,7 +114,7 @@ export class Accounts {
     const account = this.credentials(engine.info.engine, accountId);
     if (!account)
       throw new ReinsError('invalid-params', "The computer's own account cannot be removed.");
-    if (isInProject(this.#dataFolder, account.folder)) {
+    if (account.folder === this.#folderFor(accountId)) {
       await engine.retire(account);
       rmSync(account.folder, { recursive: true, force: true });
     }
@@ -122,23 +125,22 @@ export class Accounts {
 
   report(accountId: string, reported: Limit[]): void {
     const before = this.#limits(accountId);
-    const merged = [
-      ...new Map([...before, ...reported].map((limit) => [limit.name, limit])).values(),
-    ];
+    const known = reported.filter(
+      ({ usedPercent, resetsAt }) => (usedPercent ?? resetsAt) !== null,
+    );
+    const merged = [...new Map([...before, ...known].map((limit) => [limit.name, limit])).values()];
     if (JSON.stringify(merged) === JSON.stringify(before)) return;
     setting(this.#db, `limits ${accountId}`).write(JSON.stringify(merged));
     this.news.set({});
   }
 
-  /** Of a window that has been reset since, nothing is known. */
   #limits(accountId: string): Limit[] {
-    return (JSON.parse(setting(this.#db, `limits ${accountId}`).read() ?? '[]') as Limit[])
-      .map((limit) =>
-        (limit.resetsAt ?? Infinity) < Date.now()
-          ? { ...limit, usedPercent: null, resetsAt: null }
-          : limit,
-      )
-      .toSorted((a, b) => (b.usedPercent ?? -1) - (a.usedPercent ?? -1));
+    const stored = setting(this.#db, `limits ${accountId}`).read() ?? '[]';
+    return limitsAt(Date.now(), JSON.parse(stored) as Limit[]);
+  }
+
+  #folderFor(accountId: string): string {
+    return join(this.#dataFolder, 'accounts', accountId);
   }
 
   #of(engine: string): Stored[] {

@@ -2,8 +2,9 @@ import { execFile } from 'node:child_process';
 import { statfsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Engine } from '../../engines/engine.ts';
-import type { Check } from '../../protocol/accounts.ts';
+import type { Account, Check } from '../../protocol/accounts.ts';
 import type { RemoteStatus } from '../../protocol/devices.ts';
+import type { EngineStatus } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -31,17 +32,13 @@ export async function examine(
     const { label, engine: id } = engine.info;
     const program = await version(label, () => engine.binary());
     const accounts = (program.state === 'good' ? stores.accounts.list(id) : []).map(
-      async ({ accountId, name }): Promise<Check> => {
-        const status = await engine.status(stores.accounts.credentials(id, accountId));
-        if (status.state === 'ready')
-          return { name: `${label}: ${name}`, state: 'good', message: `Paid by ${status.payer}.` };
-        // Many people use one engine only.
-        return {
-          name: `${label}: ${name}`,
-          state: accountId === id && status.state === 'signed-out' ? 'unused' : 'bad',
-          message: status.message,
-        };
-      },
+      async (account): Promise<Check> => ({
+        name: `${label}: ${account.name}`,
+        ...verdictOn(
+          account,
+          await engine.status(stores.accounts.credentials(id, account.accountId)),
+        ),
+      }),
     );
     return [program, ...(await Promise.all(accounts))];
   }
@@ -75,4 +72,19 @@ export async function examine(
     },
     { name: 'Relay', state: relay[remote.state][0], message: relay[remote.state][1] },
   ];
+}
+
+function verdictOn(
+  { accountId, engine, baseUrl, model }: Account,
+  status: EngineStatus,
+): Omit<Check, 'name'> {
+  const command = (verb: string): string => `\`reins accounts ${verb} ${accountId.slice(0, 8)}\``;
+  if (status.state === 'ready') {
+    const provider = baseUrl && `${model} at ${baseUrl}. ${command('test')} asks it.`;
+    return { state: 'good', message: provider ?? `Paid by ${status.payer}.` };
+  }
+  if (status.state !== 'signed-out') return { state: 'bad', message: status.message };
+  // Many people use one engine only.
+  if (accountId === engine) return { state: 'unused', message: status.message };
+  return { state: 'bad', message: `Not signed in. Run ${command('login')}.` };
 }

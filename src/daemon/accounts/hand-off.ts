@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Row } from '../../protocol/rows.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
+import { CONTINUE } from './retries.ts';
 
 const MOST_PAGES = 30;
 
@@ -14,12 +16,16 @@ export function handOff(
   const { conversation: from, runner } = sessions.get(sessionId);
   return runner.occupy(async () => {
     const { cwd, level, title, worktreeOf } = from.record;
-    const brief = briefOf(await recentRows(from), from.engine.info.label);
+    const rows = await recentRows(from);
+    if (rows.length === 0 && from.outbox.entries().length === 0)
+      throw new ReinsError('not-found', 'This session has no messages, so nothing to hand off.');
+    const brief = briefOf(rows, from.engine.info.label);
     // The engines' upper levels are not equivalent.
     const wanted = {
       engine,
       cwd,
       operationId,
+      accountId: from.stores.accounts.preferred(engine, worktreeOf ?? cwd),
       level: level === 'read-only' ? level : 'edit',
     } as const;
     const link = (here: Conversation, linked: string, text: string): void =>
@@ -64,7 +70,8 @@ function briefOf(rows: Row[], agent: string): string {
     text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
   const said = (kind: 'user' | 'assistant'): string[] =>
     rows.flatMap((row) => (row.kind === kind ? row.text : []));
-  const [first, ...later] = said('user');
+  const requests = said('user').filter((text) => text !== CONTINUE);
+  const last = requests.splice(-1);
   const files = new Set(
     rows.flatMap((row) =>
       row.kind === 'edit' && row.status === 'done' ? row.files.map(({ path }) => path) : [],
@@ -74,20 +81,18 @@ function briefOf(rows: Row[], agent: string): string {
     rows
       .findLast((row) => row.kind === 'checklist')
       ?.items.filter(({ state }) => state !== 'done') ?? [];
+  const list = (items: string[], most: number): string =>
+    items.map((item) => `- ${cut(item.replaceAll('\n', '\n  '), most)}`).join('\n');
+  // The last request leads, so that it is still there when this brief is cut for the next.
   const sections = {
-    'What was asked, oldest first': [...(first ? [first] : []), ...later.slice(-9)].map((text) =>
-      cut(text, 1500),
-    ),
-    'Its latest answers': said('assistant')
-      .slice(-3)
-      .map((text) => cut(text, 3000)),
-    'Files that it edited': [...files].slice(-30).map((path) => cut(path, 150)),
-    'Its open checklist': open.slice(0, 15).map(({ text }) => cut(text, 150)),
+    'The last request': cut(last.join(''), 10_000),
+    'Earlier requests, oldest first': list([...requests.splice(0, 1), ...requests.slice(-4)], 1500),
+    'Its latest answers': list(said('assistant').slice(-3), 2000),
+    'Files that it edited': list([...files].slice(-30), 150),
+    'Its open checklist': list(open.map(({ text }) => text).slice(0, 15), 150),
   };
-  const parts = Object.entries(sections).flatMap(([heading, items]) =>
-    items.length > 0
-      ? `## ${heading}\n\n${items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n')}`
-      : [],
+  const parts = Object.entries(sections).flatMap(([heading, text]) =>
+    text ? `## ${heading}\n\n${text}` : [],
   );
   return [
     `You are taking over from ${agent}, in the same folder. Check how the files stand, then finish whatever of the last request is unfinished.`,

@@ -9,7 +9,7 @@ import { realFolder } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { examine } from './doctor.ts';
 import { handOff } from './hand-off.ts';
-import { scheduleRetries } from './retries.ts';
+import { goOn, scheduleRetries } from './retries.ts';
 import { sumUsage } from './usage.ts';
 
 const TRIAL_MS = 15_000;
@@ -96,7 +96,14 @@ export function accountHandlers(
     },
     'session.retry': ({ sessionId, at }) => {
       const session = sessions.get(sessionId);
-      if (at === undefined) session.retry();
+      const isHeld = session.conversation.outbox.entries().some(({ held }) => held);
+      // Another device may have been quicker, and the agent must not be told twice.
+      if (at === undefined && !isHeld && !session.summary().problem)
+        throw new ReinsError(
+          'conflict',
+          'Nothing has failed in this session, and nothing is held.',
+        );
+      if (at === undefined) goOn(session);
       else session.conversation.update({ retryAt: at && Math.round(at) });
       lookAtRetries();
       sessions.announce(sessionId);

@@ -1,5 +1,5 @@
 import type { TranscriptFact } from '../../engines/engine.ts';
-import type { UsageGroup, UsageRow } from '../../protocol/accounts.ts';
+import type { UsageGroup, UsageSum } from '../../protocol/accounts.ts';
 import type { Database } from '../store/database.ts';
 
 export type UsageFact = Extract<TranscriptFact, { type: 'usage' }>;
@@ -40,10 +40,13 @@ export function countUsage(
   db.run('REPLACE INTO responses VALUES (?, ?, ?)', fact.id, row?.usage ?? 0, output);
 }
 
-export function sumUsage(db: Database, by: UsageGroup, days: number): UsageRow[] {
-  return db.all(
-    `SELECT ${by} AS name, sum(input) AS input, sum(cached) AS cached, sum(output) AS output, sum(cost) AS cost FROM usage
-     WHERE day > date('now', 'localtime', ?) GROUP BY name ORDER BY ${by === 'day' ? 'name' : 'sum(input + cached + output) DESC'}`,
+export function sumUsage(db: Database, by: UsageGroup, days: number): UsageSum[] {
+  const rows = db.all<Omit<UsageSum, 'isPartial'> & { unpriced: number }>(
+    `SELECT ${by} AS name, sum(input) AS input, sum(cached) AS cached, sum(output) AS output,
+       sum(cost) AS cost, sum(cost IS NULL) AS unpriced
+     FROM usage WHERE day > date('now', 'localtime', ?)
+     GROUP BY name ORDER BY ${by === 'day' ? 'name' : 'sum(input + cached + output) DESC'}`,
     `-${days} days`,
   );
+  return rows.map(({ unpriced, ...row }) => ({ ...row, isPartial: unpriced > 0 }));
 }

@@ -52,12 +52,26 @@ function costsIn(
   );
 }
 
-export function limitOf({ rateLimitType, status, utilization, resetsAt }: SDKRateLimitInfo): Limit {
-  const name = (rateLimitType ?? 'Limit')
-    .replace('five_hour', '5 hours')
-    .replace('seven_day', '7 days')
-    .replaceAll('_', ' ');
-  const usedPercent =
-    status === 'rejected' ? 100 : utilization === undefined ? null : utilization * 100;
-  return { name, usedPercent, resetsAt: resetsAt ? resetsAt * 1000 : null };
+type Window = Pick<SDKRateLimitInfo, 'utilization' | 'resetsAt'>;
+/** `unifiedWindows` is missing from the types. Without it, use is told only with a warning. */
+type LimitInfo = SDKRateLimitInfo & { unifiedWindows?: Record<string, Window> };
+
+/** The most used window. A refusal that names none is a busy server, and says nothing of use. */
+export function limitOf(info: LimitInfo): Limit {
+  const { rateLimitType: named, status, unifiedWindows: windows = {} } = info;
+  const told = named && {
+    [named]: { ...info, ...windows[named], ...(status === 'rejected' && { utilization: 1 }) },
+  };
+  const [most] = Object.entries<Window>({ ...windows, ...told }).toSorted(
+    ([, a], [, b]) => (b.utilization ?? -1) - (a.utilization ?? -1),
+  );
+  return windowOf(most ?? ['Limit', {}]);
+}
+
+function windowOf([type, { utilization, resetsAt }]: [string, Window]): Limit {
+  return {
+    name: type.replace('five_hour', '5 hours').replace('seven_day', '7 days').replaceAll('_', ' '),
+    usedPercent: utilization === undefined ? null : utilization * 100,
+    resetsAt: resetsAt ? resetsAt * 1000 : null,
+  };
 }

@@ -6,7 +6,7 @@ import {
   Check,
   SignInStep,
   UsageGroup,
-  UsageRow,
+  UsageSum,
 } from '../accounts.ts';
 import { OperationId } from '../messages.ts';
 import { Session } from '../sessions.ts';
@@ -69,7 +69,7 @@ export const accountMethods = {
     result: Session,
   }),
   'session.retry': mutation({
-    does: 'Goes on after a failure: with the held queue, or else with "Continue." `at` puts that off until a time, and `null` calls it off.',
+    does: 'Goes on after a failure: with the held queue, or else with "Continue." After a limit, with both. `at` puts that off until a time, and `null` calls it off.',
     needs: 'own',
     params: InSession.extend({ at: z.number().nullable().optional() }),
     result: Session,
@@ -84,7 +84,7 @@ export const accountMethods = {
     does: 'Sums the tokens and cost of the last days, terminal sessions included.',
     needs: 'own',
     params: z.strictObject({ by: UsageGroup, days: z.int().min(1).max(10_000) }),
-    result: z.object({ rows: z.array(UsageRow) }),
+    result: z.object({ rows: z.array(UsageSum) }),
   }),
   'daemon.doctor': query({
     does: 'Checks engines, sign-ins, storage and the relay.',
