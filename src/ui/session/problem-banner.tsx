@@ -59,48 +59,53 @@ function WaysOn({
   const otherEngines = useStore(engines)?.engines.filter((info) => info.engine !== engine);
   const reset = resetOf(all.find((account) => account.accountId === accountId));
   const retry = (at?: number | null): void => act('session.retry', { sessionId, at });
+  const withRoom = all.filter((other) => other.accountId !== accountId && !resetOf(other));
   return (
-    <div className="flex flex-wrap items-center gap-2 text-sm">
-      {retryAt && (
-        <p role="status" className="text-muted">
-          It goes on {timeOf(retryAt)}.
-        </p>
-      )}
-      <button
-        type="button"
-        className="button"
-        onClick={() => retry(retryAt ? null : (reset ?? Date.now() + HOUR_MS))}
-      >
-        {retryAt
-          ? 'Call that off'
-          : reset
-            ? `Go on at the reset, ${timeOf(reset)}`
-            : 'Try in an hour'}
-      </button>
-      {all
-        .filter((account) => account.accountId !== accountId)
-        .map((other) => (
-          <button
-            key={other.accountId}
-            type="button"
-            className="button"
-            onClick={() =>
-              act('session.move', { sessionId, accountId: other.accountId }, () => retry())
-            }
-          >
-            Move to {other.name}
-          </button>
-        ))}
-      {otherEngines?.map((other) => (
+    <>
+      <div className="flex flex-wrap items-center gap-2 text-sm">
+        {retryAt && (
+          <p role="status" className="text-muted">
+            It goes on {timeOf(retryAt)}.
+          </p>
+        )}
         <button
-          key={other.engine}
           type="button"
           className="button"
-          onClick={() => handOff(sessionId, other.engine)}
+          onClick={() => retry(retryAt ? null : (reset ?? Date.now() + HOUR_MS))}
         >
-          Hand off to {other.label}
+          {retryAt ? 'Call that off' : reset ? `Wait until ${timeOf(reset)}` : 'Try in an hour'}
         </button>
-      ))}
-    </div>
+        {otherEngines?.map((other) => (
+          <button
+            key={other.engine}
+            type="button"
+            className="button"
+            onClick={() => handOff(sessionId, other.engine)}
+          >
+            Hand off to {other.label}
+          </button>
+        ))}
+      </div>
+      {withRoom.length > 0 && (
+        <div className="flex items-center gap-2 text-sm">
+          <p className="shrink-0 text-muted">Move to</p>
+          <div className="-m-1 flex scrollbar-none gap-2 overflow-x-auto p-1 md:flex-wrap">
+            {withRoom.map((other) => (
+              <button
+                key={other.accountId}
+                type="button"
+                aria-label={`Move to ${other.name}`}
+                className="button"
+                onClick={() =>
+                  act('session.move', { sessionId, accountId: other.accountId }, () => retry())
+                }
+              >
+                {other.name}
+              </button>
+            ))}
+          </div>
+        </div>
+      )}
+    </>
   );
 }

@@ -48,6 +48,9 @@ export function AccountForm({
           {label}
           <input
             type={field === 'key' ? 'password' : 'text'}
+            required={!label.endsWith('(optional)')}
+            autoFocus={field === 'name'}
+            spellCheck={false}
             autoComplete="off"
             autoCapitalize="none"
             value={typed[field] ?? ''}

@@ -1,9 +1,11 @@
+import { LogIn, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Account } from '../../protocol/accounts.ts';
-import type { EngineInfo } from '../../protocol/engines.ts';
+import type { EngineInfo, EngineStatus } from '../../protocol/engines.ts';
 import { Copyable } from '../controls/copyable.tsx';
 import { Failure } from '../controls/failure.tsx';
 import { LimitBar } from '../controls/limit-bar.tsx';
+import { Menu } from '../controls/menu.tsx';
 import { Select } from '../controls/select.tsx';
 import { accounts } from '../state/accounts.ts';
 import { act } from '../state/daemon.ts';
@@ -71,7 +73,23 @@ function AccountCard({ account, engine }: { account: Account; engine: EngineInfo
   const signIn = useCall('account.signIn');
   const test = useCall('account.test');
   const needsSignIn = kind === 'sign-in' && status?.state === 'signed-out';
-  const step = needsSignIn ? signIn.result : undefined;
+  // An engine calls a sign-in that has expired ready. The steps then show until it is asked again.
+  const [begunAt, setBegunAt] = useState<EngineStatus>();
+  const step = needsSignIn || status === begunAt ? signIn.result : undefined;
+  const begin = (withCode: boolean): void => {
+    setBegunAt(status);
+    signIn.call({ accountId, withCode });
+  };
+  const hasCode = engine.signIn.place === 'browser';
+  const again = [
+    { icon: LogIn, label: 'Sign in again', pick: () => begin(false) },
+    ...(hasCode ? [{ icon: LogIn, label: 'Sign in with a code', pick: () => begin(true) }] : []),
+  ];
+  const remove = {
+    icon: Trash2,
+    label: 'Remove',
+    pick: () => confirm(`Remove ${name}?`) && act('account.remove', { accountId }),
+  };
   const about =
     status?.state === 'ready'
       ? baseUrl
@@ -82,8 +100,8 @@ function AccountCard({ account, engine }: { account: Account; engine: EngineInfo
         : (status?.message ?? 'Checking…');
   return (
     <div role="group" aria-label={name} className="card flex flex-col gap-2 px-3 py-2 text-sm">
-      <div className="flex flex-wrap items-center gap-2">
-        <div className="min-w-0 flex-1 basis-40">
+      <div className="flex items-center gap-2">
+        <div className="min-w-0 flex-1">
           <p className="truncate font-medium">{name}</p>
           <p className="text-xs wrap-anywhere text-muted">
             {about}
@@ -91,16 +109,12 @@ function AccountCard({ account, engine }: { account: Account; engine: EngineInfo
           </p>
         </div>
         {needsSignIn && (
-          <button type="button" className="button" onClick={() => signIn.call({ accountId })}>
+          <button type="button" className="button" onClick={() => begin(false)}>
             Sign in
           </button>
         )}
-        {needsSignIn && engine.signIn.place === 'browser' && (
-          <button
-            type="button"
-            className="button"
-            onClick={() => signIn.call({ accountId, withCode: true })}
-          >
+        {needsSignIn && hasCode && (
+          <button type="button" className="button" onClick={() => begin(true)}>
             With a code
           </button>
         )}
@@ -115,13 +129,10 @@ function AccountCard({ account, engine }: { account: Account; engine: EngineInfo
           </button>
         )}
         {accountId !== engine.engine && (
-          <button
-            type="button"
-            className="button quiet"
-            onClick={() => confirm(`Remove ${name}?`) && act('account.remove', { accountId })}
-          >
-            Remove
-          </button>
+          <Menu
+            label={`More for ${name}`}
+            items={kind === 'sign-in' && !needsSignIn ? [...again, remove] : [remove]}
+          />
         )}
       </div>
       {step?.url && (
