@@ -49,6 +49,24 @@ describe.for(ENGINES)('after a limit, %s', (engine) => {
     expectEachRanOnce();
   });
 
+  test('tells a refused key from a limit, and holds the queue whole for each', async ({
+    world,
+  }) => {
+    const [session, held] = [await world.session(engine), gate()];
+    await session.send(world.model.script('Go', [held, say('Done.')]));
+    world.model.script('Refused', [fail(401)]);
+    world.model.script('Limited', [fail(429)]);
+    for (const text of ['Refused', 'Limited', 'Last']) await session.send(text, { queue: true });
+    const standing = async () => {
+      const { session: rested, outbox } = await session.rest();
+      return [rested.problem?.code, ...outbox.map((entry) => entry.held && entry.text)];
+    };
+    held.open();
+    expect(await standing()).toEqual(['signed-out', 'Limited', 'Last']);
+    await session.call('session.retry');
+    expect(await standing()).toEqual(['usage-limit', 'Last']);
+  });
+
   test('goes on under another account', async ({ world }) => {
     await standInForOpenAi(world);
     const { session, expectEachRanOnce } = await limited(world, engine);
