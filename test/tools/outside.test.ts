@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect } from 'vitest';
+import { inTime } from '../../src/daemon/tools/in-time.ts';
 import { eventually } from '../control/steps.ts';
 import { standIn } from '../stand-in.ts';
 import { ENGINES, test, type World } from '../world.ts';
@@ -15,12 +16,12 @@ function standInPhones(world: World) {
   const png = `echo ${PIXEL} | base64 -d`;
   const programs = {
     adb: `[ "$1" = devices ] && echo 'emulator-5554 device model:Pixel' && exit; [ "$2" = hung ] && touch ${world.home}/hung && exec sleep 600; shift 2
-      case "$1 $2" in 'shell '*) exec sh -c "$2";; 'exec-out screencap') ${png};; 'logcat -d') printf 'I ok\\nE crash\\n';;
+      case "$1 $2" in 'shell '*) exec sh -c "$2";; 'exec-out screencap') ${png};; 'logcat -d') yes "I $(printf %0300d 0)" | head -n 300; echo 'E crash';;
       'exec-out uiautomator') echo '<node text="Buy" class="B" clickable="true" bounds="[0,0][9,9]" /><node text="" bounds="[0,0][1,1]" />';; *) ${note};; esac`,
     xcrun: `case "$2" in list) echo 'iPhone (${SIMULATOR}) (Booted)';; io) ${png} > "$5";; *) ${note};; esac`,
     input: note,
     am: note,
-    monkey: note,
+    monkey: `echo 'Error: no such app' >&2`,
   };
   for (const [name, script] of Object.entries(programs))
     world.write(`bin/${name}`, `#!/bin/sh\n${script}\n`, { root: world.home, mode: 0o755 });
@@ -58,6 +59,8 @@ describe.for(ENGINES)('%s', (engine) => {
         `<text><it's%s$(id);%s5%>`,
         '<text><s>',
       ]);
+      expect(await call('launch', { app: 'app.none' })).toContain('no such app');
+      expect(await call('logs')).toMatch(/E crash\s*$/);
       expect(await call('tap', { device: SIMULATOR, x: 1, y: 2 })).toContain('Android only');
 
       await session.send(scriptCall(world, 'phone_tree', { device: 'hung' }));
@@ -93,20 +96,35 @@ describe.for(ENGINES)('%s', (engine) => {
       return answer;
     });
     world.write('dot.png', Buffer.from(PIXEL, 'base64'));
+    world.write('song.flac', Buffer.of(0xff));
     world.write('.env', 'SECRET=1');
     const session = await sessionWith(world, engine, { gemini: true });
     const ask = (args: object) => callTool(world, session, 'gemini_ask', args);
+    expect(await ask({ prompt: 'Look' })).toMatchObject({
+      output: expect.stringContaining('no Gemini key'),
+      asked: [],
+    });
     await world.call('tools.set', { cwd: world.project, geminiKey: 'key-1' });
 
-    expect(await ask({ prompt: 'Look', files: ['dot.png'], search: true })).toMatchObject({
+    expect(
+      await ask({ prompt: 'Look', files: ['dot.png', 'song.flac'], search: true }),
+    ).toMatchObject({
       output: 'A dot.\n\nSources:\n- Dots: https://dots.test',
-      asked: ['It acts outside this computer.'],
+      asked: ['It sends this to Google, on your key.'],
     });
     expect(requests).toMatchObject([
       {
         key: 'key-1',
         tools: [{ googleSearch: {} }],
-        contents: [{ parts: [{ inlineData: { mimeType: 'image/png', data: PIXEL } }, {}] }],
+        contents: [
+          {
+            parts: [
+              { inlineData: { mimeType: 'image/png', data: PIXEL } },
+              { inlineData: { mimeType: 'audio/flac' } },
+              {},
+            ],
+          },
+        ],
       },
     ]);
     await callTool(world, session, 'gemini_image', { prompt: 'Draw', path: 'art/new.png' });
@@ -118,8 +136,25 @@ describe.for(ENGINES)('%s', (engine) => {
       asked: [],
     });
 
+    await session.send(scriptCall(world, 'gemini_ask', { prompt: 'Look' }));
+    const waiting = await session.approval();
     await world.call('tools.set', { cwd: world.project, switches: { gemini: false } });
+    await session.answer(waiting);
+    await session.rest();
     expect((await ask({ prompt: 'Look' })).output).toMatch(/switched off|No such tool/);
     expect(requests).toHaveLength(4);
   });
+});
+
+test('work that never ends is given up, and told so, when it is late or cancelled', async () => {
+  const signals = [];
+  const endless = { run: (signal) => new Promise(() => signals.push(signal)) };
+  const stop = new AbortController();
+  await expect(inTime({ name: 'slow', limitMs: 0 }, endless, stop.signal)).rejects.toThrow(
+    'slow did not finish within',
+  );
+  const waiting = inTime({ name: 'slow' }, endless, stop.signal);
+  stop.abort();
+  await expect(waiting).rejects.toThrow('slow was cancelled.');
+  expect(signals.map(({ aborted }) => aborted)).toEqual([true, true]);
 });

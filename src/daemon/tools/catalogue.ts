@@ -7,9 +7,9 @@ import type { ToolSwitches } from '../../protocol/tools.ts';
 import type { Caller } from '../sessions/live-run.ts';
 import type { Database } from '../store/database.ts';
 import { setting } from '../store/settings.ts';
+import { inTime } from './in-time.ts';
 import type { Call, Concern, Tool } from './tool.ts';
 
-const LIMIT_MS = 120_000;
 const MOST_CHARACTERS = 50_000;
 const ALL_OFF: ToolSwitches = { browser: false, gemini: false, phones: false, searchAll: false };
 
@@ -80,68 +80,51 @@ export class Catalogue {
   }
 
   async #run({ name, input }: ToolUse, caller: Caller): Promise<ToolOutput | string> {
-    const { sessionId, cwd, worktreeOf } = caller.conversation.record;
-    const call = {
-      ...caller,
-      sessionId,
-      cwd,
-      switches: this.switches(worktreeOf ?? cwd),
-      isShared: this.#isShared(sessionId),
-    };
-    const tool = this.#tools.find((one) => one.name === name);
-    if (!tool || (tool.switch && !call.switches[tool.switch]))
-      throw new Error(
-        `${name} is switched off for this project. The user can switch it on in Settings → Tools.`,
-      );
+    const { tool, call } = this.#find(name, caller);
     const { data, error } = tool.input.safeParse(input);
     if (error) throw new Error(z.prettifyError(error));
 
     const prepared = await tool.prepare(data, call);
     await this.#guard(tool, data, prepared.concern, call);
-    const limitMs = tool.limitMs ?? LIMIT_MS;
-    const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(limitMs)]);
-    signal.throwIfAborted();
-    return new Promise((resolve, reject) => {
-      signal.addEventListener('abort', () =>
-        reject(
-          new Error(
-            caller.signal.aborted
-              ? `${name} was cancelled.`
-              : `${name} did not finish within ${limitMs / 1000} s.`,
-          ),
-        ),
+    // An approval can wait for days.
+    if (this.#find(name, caller).call.isShared && !call.isShared)
+      throw new Error('This session was shared meanwhile. Try again.');
+    return inTime(tool, prepared, caller.signal);
+  }
+
+  /** The tool, if it is on, and its caller as things stand now. */
+  #find(name: string, caller: Caller): { tool: Tool; call: Call } {
+    const { sessionId, cwd, worktreeOf } = caller.conversation.record;
+    const switches = this.switches(worktreeOf ?? cwd);
+    const tool = this.#tools.find((one) => one.name === name);
+    if (!tool) throw new Error(`Reins has no tool ${name}.`);
+    if (tool.switch && !switches[tool.switch])
+      throw new Error(
+        `${name} is switched off for this project. The user can switch it on in Settings → Tools.`,
       );
-      Promise.resolve(prepared.run(signal)).then(resolve, reject);
-    });
+    const isShared = this.#isShared(sessionId);
+    return { tool, call: { ...caller, sessionId, cwd, switches, isShared } };
   }
 
   /** Asks once at most, for the level and the concern together. */
-  async #guard(
-    { name, effect }: Tool,
-    input: object,
-    concern: Concern | undefined,
-    call: Call,
-  ): Promise<void> {
+  async #guard(tool: Tool, input: object, concern: Concern | undefined, call: Call): Promise<void> {
+    const { name, effect } = tool;
     const key = concern?.access && `${call.sessionId} ${concern.access}`;
+    const hasAccess = !!key && this.#allowed.has(key);
     const isWithinLevel = UNASKED[call.level].includes(effect);
-    if (
-      key && this.#allowed.has(key)
-        ? isWithinLevel || call.level !== 'read-only'
-        : isWithinLevel && !concern
-    )
-      return;
+    if (isWithinLevel && (hasAccess || !concern)) return;
+    if (hasAccess && call.level !== 'read-only') return;
 
     const request = {
       kind: 'tool',
       name: `reins.${name}`,
       input: JSON.stringify(input, null, 2),
     } as const;
-    const reason =
-      concern?.reason ??
-      (effect === 'write' ? 'It changes something.' : 'It acts outside this computer.');
+    const beyondLevel =
+      effect === 'write' ? 'It changes something.' : 'It acts outside this computer.';
     const answer = await call.ask({
       request,
-      reason,
+      reason: concern?.reason ?? tool.reason ?? beyondLevel,
       rule: concern ? concern.access : ruleFor(request),
     });
     if (!answer) throw new Error(`${name} was cancelled.`);

@@ -14,12 +14,23 @@ const MODELS = { text: 'gemini-flash-latest', image: 'gemini-3.1-flash-image' };
 /** A request holds 20 MB, and base64 adds a third. */
 const MOST_BYTES = 14_000_000;
 
+/** Formats that Gemini takes, and `mrmime` does not know. */
+const MORE_TYPES: Record<string, string> = {
+  '.flac': 'audio/flac',
+  '.aiff': 'audio/aiff',
+  '.avi': 'video/avi',
+  '.wmv': 'video/wmv',
+  '.flv': 'video/x-flv',
+};
+
 const ADVICE: Record<number, string> = {
   400: 'The request or the key is not valid',
   403: 'The key may not do this',
   404: 'There is no such model',
   429: "The key's rate limit or quota is reached. Try again later",
+  500: 'Gemini had an internal error. Try again, or send less',
   503: 'The model is overloaded. Try again later, or name another',
+  504: 'Gemini ran out of time. Send less',
 };
 
 interface Gemini {
@@ -38,7 +49,12 @@ const Prompt = z.object({
 
 export function geminiTools(gemini: Gemini): Tool[] {
   const { reinsHome } = gemini;
-  const common = { effect: 'outside', switch: 'gemini', limitMs: 300_000 } as const;
+  const common = {
+    effect: 'outside',
+    reason: 'It sends this to Google, on your key.',
+    switch: 'gemini',
+    limitMs: 300_000,
+  } as const;
   return [
     tool({
       ...common,
@@ -50,6 +66,7 @@ export function geminiTools(gemini: Gemini): Tool[] {
         search: z.boolean().optional(),
       }),
       prepare({ prompt, model = MODELS.text, files = [], search }, { cwd }) {
+        requireKey(gemini);
         const read = files.map((named) => fileToSend({ cwd, reinsHome }, named, MOST_BYTES));
         if (read.reduce((sum, { bytes }) => sum + bytes.length, 0) > MOST_BYTES)
           throw new Error(`The files together may have ${MOST_BYTES} bytes.`);
@@ -85,6 +102,7 @@ export function geminiTools(gemini: Gemini): Tool[] {
         path: z.string().regex(/\.(png|jpe?g|webp)$/i, 'must end in .png, .jpg or .webp'),
       }),
       prepare({ prompt, model = MODELS.image, path: named }, { cwd }) {
+        requireKey(gemini);
         if (existsSync(pathInProject({ cwd, reinsHome }, named)))
           throw new Error(`${named} exists already. Name a new file.`);
         return {
@@ -115,7 +133,7 @@ export function geminiTools(gemini: Gemini): Tool[] {
 }
 
 function partOf(name: string, bytes: Buffer): Part {
-  const mimeType = lookup(name) ?? '';
+  const mimeType = lookup(name) ?? MORE_TYPES[extname(name).toLowerCase()] ?? '';
   if (isUtf8(bytes) && mimeType !== 'application/pdf')
     return { text: `${name}:\n${new TextDecoder().decode(bytes)}` };
   if (/^(image|audio|video)\/|\/pdf$/.test(mimeType))
@@ -127,27 +145,29 @@ function textOf({ content }: Candidate): string {
   return (content?.parts ?? []).map(({ text = '', thought }) => (thought ? '' : text)).join('');
 }
 
-async function generate(
-  { key, environment }: Gemini,
-  request: GenerateContentParameters,
-): Promise<Candidate> {
+function requireKey({ key }: Gemini): string {
   const apiKey = key();
   if (!apiKey) throw new Error('There is no Gemini key. The user can add one in Settings → Tools.');
+  return apiKey;
+}
+
+async function generate(gemini: Gemini, request: GenerateContentParameters): Promise<Candidate> {
+  const apiKey = requireKey(gemini);
   const { GoogleGenAI } = await import('@google/genai');
   const client = new GoogleGenAI({
     apiKey,
     vertexai: false,
     httpOptions: {
-      baseUrl: (await environment).GOOGLE_GEMINI_BASE_URL,
+      baseUrl: (await gemini.environment).GOOGLE_GEMINI_BASE_URL,
       retryOptions: { attempts: 1 },
     },
   });
   const { promptFeedback, candidates: [answer] = [] } = await client.models
     .generateContent(request)
     .catch((error: { status?: number }) => {
-      throw new Error(
-        `${ADVICE[error.status ?? 0] ?? 'Gemini failed'}. Google said: ${messageOf(error).replaceAll(apiKey, '…').slice(0, 500)}`,
-      );
+      const said = messageOf(error).replaceAll(apiKey, '…').slice(0, 500);
+      if (!error.status) throw new Error(`Gemini could not be reached: ${said}`);
+      throw new Error(`${ADVICE[error.status] ?? 'Gemini failed'}. Google said: ${said}`);
     });
   if (!answer)
     throw new Error(

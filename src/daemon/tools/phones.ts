@@ -5,12 +5,13 @@ import { join } from 'node:path';
 import { join as shellLine } from 'shlex';
 import * as z from 'zod';
 import type { ToolOutput } from '../../engines/engine.ts';
+import { messageOf } from '../../protocol/errors.ts';
 import { inScratch } from '../git/scratch.ts';
 import { pathInProject } from '../workspace/files.ts';
-import { tool, type Call, type Tool } from './tool.ts';
+import { GIVES_IMAGE, tool, type Call, type Tool } from './tool.ts';
 
 const SIMULATOR = /^[\dA-F]{8}(-[\dA-F]{4}){3}-[\dA-F]{12}$/i;
-const LOG_LINES = 300;
+const LOG_CHARACTERS = 30_000;
 
 /** One device, during one call. */
 interface Phone {
@@ -39,7 +40,7 @@ export function phoneTools(environment: Promise<NodeJS.ProcessEnv>, reinsHome: s
           reject(
             new Error(
               error.code === 'ENOENT'
-                ? `${program} is not installed.`
+                ? `${program} is not installed, or not on the PATH.`
                 : `${program} failed: ${String(stderr) || String(stdout) || error.message}`,
             ),
           );
@@ -54,7 +55,8 @@ export function phoneTools(environment: Promise<NodeJS.ProcessEnv>, reinsHome: s
         ? run('adb', ['-s', id, ...args], signal)
         : Promise.reject(new Error('This works on Android only.'));
     const shell = async (...words: (string | number)[]): Promise<string> =>
-      String(await adb('shell', shellLine(words.map(String))));
+      // `am` reports a failure on stderr alone, and exits with 0.
+      String(await adb('shell', `${shellLine(words.map(String))} 2>&1`));
     return {
       id,
       isAndroid,
@@ -89,7 +91,15 @@ export function phoneTools(environment: Promise<NodeJS.ProcessEnv>, reinsHome: s
           call,
         )) || 'Done.',
     });
-    return { name: `phone_${name}`, description, effect, switch: 'phones', input, prepare };
+    return {
+      name: `phone_${name}`,
+      description,
+      effect,
+      reason: 'It acts on a phone.',
+      switch: 'phones',
+      input,
+      prepare,
+    };
   }
 
   const Pixel = z.int().min(0);
@@ -107,12 +117,14 @@ export function phoneTools(environment: Promise<NodeJS.ProcessEnv>, reinsHome: s
             run('xcrun', ['simctl', 'list', 'devices', 'booted'], signal),
           ]);
           return lists
-            .map((list) => String(list.status === 'fulfilled' ? list.value : list.reason).trim())
+            .map((list) =>
+              list.status === 'fulfilled' ? String(list.value).trim() : messageOf(list.reason),
+            )
             .join('\n\n');
         },
       }),
     }),
-    onPhone(['screenshot', 'read', 'Takes a screenshot.'], {}, async (phone) => {
+    onPhone(['screenshot', 'read', `Takes a screenshot. ${GIVES_IMAGE}`], {}, async (phone) => {
       const bytes = await (phone.isAndroid
         ? phone.adb('exec-out', 'screencap', '-p')
         : inScratch((folder) =>
@@ -159,8 +171,9 @@ export function phoneTools(environment: Promise<NodeJS.ProcessEnv>, reinsHome: s
           String(log)
             .split('\n')
             .filter((line) => line.includes(holding))
-            .slice(-LOG_LINES)
-            .join('\n') || 'No such lines.'
+            .join('\n')
+            .slice(-LOG_CHARACTERS)
+            .toWellFormed() || 'No such lines.'
         );
       },
     ),
@@ -185,7 +198,11 @@ export function phoneTools(environment: Promise<NodeJS.ProcessEnv>, reinsHome: s
       },
     ),
     onPhone(
-      ['tap', 'outside', 'Android: taps a point.'],
+      [
+        'tap',
+        'outside',
+        'Android: taps a point. Take it from phone_tree: a screenshot may be scaled.',
+      ],
       { x: Pixel, y: Pixel },
       (phone, { x, y }) => phone.shell('input', 'tap', x, y),
     ),

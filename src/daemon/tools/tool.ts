@@ -23,6 +23,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   effect: 'read' | 'write' | 'outside';
+  /** What the person is told where that is beyond the level, if there is more to say than the effect. */
+  reason?: string;
   /** Without one, it is always there. */
   switch?: keyof ToolSwitches;
   limitMs?: number;
@@ -34,6 +36,9 @@ export interface Prepared {
   concern?: Concern | undefined;
   run(signal: AbortSignal): Promise<ToolOutput | string> | string;
 }
+
+/** For the description of a tool that gives an image. Codex's scripts get it as a long string. */
+export const GIVES_IMAGE = 'From a script, show the result with image(), never as text.';
 
 export function tool<Input extends z.ZodObject>(definition: Tool<Input>): Tool {
   return definition as Tool;
