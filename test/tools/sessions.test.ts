@@ -1,10 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect } from 'vitest';
+import { eventually } from '../control/steps.ts';
 import { indexed, transcript } from '../history/terminal.ts';
 import { relayFor } from '../remote/remote-world.ts';
-import { mcp, say } from '../../scripted/model.ts';
+import { gate, mcp, say } from '../../scripted/model.ts';
+import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
-import { callTool } from './calling.ts';
+import { callTool, scriptCall } from './calling.ts';
 
 describe.for(ENGINES)('%s', (engine) => {
   const other = ENGINES.find((name) => name !== engine);
@@ -46,7 +48,7 @@ describe.for(ENGINES)('%s', (engine) => {
     expect(await send(peer)).toMatchObject({ output: 'Sent.', asked: [] });
     expect(await send(higher, 'no')).toMatchObject({
       output: 'The user declined.',
-      asked: [expect.stringContaining('higher level')],
+      asked: [expect.stringMatching(/higher level, “[A-Z]/)],
     });
     expect(await send(far)).toMatchObject({
       output: 'Sent.',
@@ -126,4 +128,50 @@ test('in a shared session, the tools hand a guest no other session', async ({ wo
       asked: [],
     });
   }
+});
+
+test('session_search is not crowded out by one session, or by the caller’s own rows', async ({
+  world,
+}) => {
+  const quiet = transcript(world, 'claude').turn('One zebra', 'Yes.');
+  const loud = transcript(world, 'claude');
+  for (let turn = 0; turn < 25; turn++) loud.turn(`Zebra ${turn}`, 'Yes.');
+  const session = await world.session('codex');
+  await session.turn('My own zebra');
+  await indexed(world);
+  const { output } = await callTool(world, session, 'session_search', { query: 'zebra' });
+  expect(output).toContain(quiet.id);
+  expect(output).not.toContain(session.sessionId);
+});
+
+test('a session that is waited for stops with its caller, and is no answer if stopped alone', async ({
+  world,
+}) => {
+  const caller = await world.session('codex');
+  const known = [caller.sessionId];
+  async function startEndless() {
+    const text = `Review ${known.length}`;
+    world.model.script(`From the agent of session ${caller.sessionId}:\n\n${text}`, [
+      say(['Half ', gate()]),
+    ]);
+    await caller.send(scriptCall(world, 'session_start', { engine: 'codex', text, wait: true }));
+    const { sessionId } = await eventually(async () =>
+      (await world.call('session.list', {})).sessions.find((one) => !known.includes(one.sessionId)),
+    );
+    known.push(sessionId);
+    const started = new TestSession(world, sessionId);
+    await started.row(({ kind }) => kind === 'assistant');
+    return started;
+  }
+
+  await (await startEndless()).call('session.stop');
+  await caller.rest();
+  expect((await caller.rows()).find(({ kind }) => kind === 'tool')).toMatchObject({
+    status: 'failed',
+    output: expect.stringContaining('stopped before it answered'),
+  });
+
+  const started = await startEndless();
+  await caller.call('session.stop');
+  await started.rest();
 });

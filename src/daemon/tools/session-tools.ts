@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import * as z from 'zod';
 import type { Notification } from '../../protocol/devices.ts';
 import { Level } from '../../protocol/engines.ts';
@@ -16,6 +17,7 @@ import { tool, type Call, type Concern, type Tool } from './tool.ts';
 const LONGEST_CHAIN = 20;
 const ANSWER_MS = 30 * 60_000;
 const ROWS_AROUND = 8;
+const HITS = { examined: 1000, given: 20, ofOneSession: 4 };
 
 interface Surroundings {
   sessions: Sessions;
@@ -61,7 +63,7 @@ export function sessionTools(around: Surroundings): Tool[] {
     tool({
       name: 'session_search',
       description:
-        "Searches earlier Codex and Claude sessions for rows that hold every word. To read around a hit, call it with the hit's sessionId and position instead.",
+        "Searches earlier Codex and Claude sessions for rows that hold every word, and gives a few from each. With a sessionId, it searches only that one. To read around a hit, call it with the hit's sessionId and position instead.",
       input: z.object({
         query: z.string().trim().max(1000).optional(),
         sessionId: z.string().optional(),
@@ -73,12 +75,10 @@ export function sessionTools(around: Surroundings): Tool[] {
           if (sessionId && position !== undefined) return readAround(sessionId, position, call);
           if (!query) throw new Error('Give a query, or a sessionId and a position.');
           const cwd = call.switches.searchAll ? undefined : projectOf(call.conversation.record);
-          const { hits } = await around.search({
-            text: query,
-            limit: 20,
-            cwd,
-            sessionId: call.isShared ? call.sessionId : sessionId,
-          });
+          const only = call.isShared ? call.sessionId : sessionId;
+          const limit = only ? HITS.given : HITS.examined;
+          const found = await around.search({ text: query, limit, cwd, sessionId: only });
+          const hits = only ? found.hits : spread(found.hits, call.sessionId);
           const lines = hits.map(({ sessionId: id, subagent, position: at, kind, snippet }) =>
             JSON.stringify({
               sessionId: id,
@@ -104,7 +104,7 @@ export function sessionTools(around: Surroundings): Tool[] {
         if (sessionId === call.sessionId) throw new Error('That is this very session.');
         const receiver = summaryOf(sessionId);
         const concern =
-          concernFor(receiver, call) ??
+          concernFor(receiver, call, sessions) ??
           (around.isShared(sessionId) ? { reason: 'That session has guests.' } : undefined);
         return {
           concern: concern && { reason: `To “${receiver.title}”. ${concern.reason}` },
@@ -126,6 +126,7 @@ export function sessionTools(around: Surroundings): Tool[] {
         level: Level.optional(),
       }),
       effect: 'write',
+      reason: 'It starts another agent, at your cost.',
       limitMs: ANSWER_MS,
       prepare({ engine, text, wait, level: asked }, call) {
         checkMaySend(call);
@@ -133,8 +134,8 @@ export function sessionTools(around: Surroundings): Tool[] {
         const level =
           asked ?? (rank(call.level) > rank('edit') && engine !== own ? 'edit' : call.level);
         return {
-          concern: concernFor({ engine, level, cwd, worktreeOf }, call),
-          async run() {
+          concern: concernFor({ engine, level, cwd, worktreeOf }, call, sessions),
+          async run(signal) {
             checkMaySend(call);
             const wanted = {
               engine,
@@ -149,7 +150,7 @@ export function sessionTools(around: Surroundings): Tool[] {
             const session = sessions.get(sessionId);
             sendAs(call, session, text);
             return wait
-              ? `Session ${sessionId} answered:\n\n${await answerOf(session)}`
+              ? `Session ${sessionId} answered:\n\n${await answerOf(session, signal)}`
               : `Started session ${sessionId}.`;
           },
         };
@@ -171,6 +172,15 @@ export function sessionTools(around: Surroundings): Tool[] {
   ];
 }
 
+/** The caller is the newest session, so its own rows, earlier searches among them, would come first. */
+function spread(hits: Hit[], caller: string): Hit[] {
+  const bySession = Map.groupBy(hits, ({ sessionId }) => sessionId);
+  bySession.delete(caller);
+  return [...bySession.values()]
+    .flatMap((some) => some.slice(0, HITS.ofOneSession))
+    .slice(0, HITS.given);
+}
+
 function checkMaySend({ isShared, conversation }: Call): void {
   if (isShared) throw new Error('This session has guests, so it cannot reach other sessions.');
   if (conversation.outbox.chain().length >= LONGEST_CHAIN) {
@@ -180,14 +190,22 @@ function checkMaySend({ isShared, conversation }: Call): void {
   }
 }
 
-function concernFor(receiver: Receiver, { conversation, level }: Call): Concern | undefined {
+function concernFor(
+  receiver: Receiver,
+  { conversation, level }: Call,
+  { engines }: Sessions,
+): Concern | undefined {
   const sender = conversation.record;
+  // As the composer names it: Codex's “Full auto” is not `auto`.
+  const label = engines
+    .find(({ info }) => info.engine === receiver.engine)
+    ?.info.levels.find((one) => one.level === receiver.level)?.label;
   if (projectOf(receiver) !== projectOf(sender))
     return { reason: `It is in another project, ${projectOf(receiver)}.` };
   if (rank(receiver.level) > rank(level))
-    return { reason: `It runs at a higher level, ${receiver.level}.` };
+    return { reason: `It runs at a higher level, “${label}”.` };
   if (receiver.engine !== sender.engine && rank(receiver.level) > rank('edit'))
-    return { reason: `It is of the other engine, where ${receiver.level} means something else.` };
+    return { reason: `It runs at “${label}”, which this engine has no equal of.` };
   return undefined;
 }
 
@@ -206,15 +224,24 @@ function sendAs(call: Call, receiver: OpenSession, text: string): void {
   });
 }
 
-async function answerOf({ runner, conversation }: OpenSession): Promise<string> {
-  await runner.rested();
-  const { problem } = conversation.record;
-  if (problem) throw new Error(`Session ${conversation.sessionId} failed: ${problem.message}`);
+/** Once nobody waits for the answer, the work on it stops. */
+async function answerOf({ runner, conversation }: OpenSession, signal: AbortSignal) {
+  await Promise.race([runner.rested(), once(signal, 'abort')]);
+  if (signal.aborted) runner.stop();
+  const { sessionId, problem } = conversation.record;
+  if (problem) throw new Error(`Session ${sessionId} failed: ${problem.message}`);
   const last = conversation.timelines
     .of()
     .page()
-    .rows.findLast(({ kind }) => kind === 'assistant' || kind === 'notice');
-  return last ? gistOf(last) : 'Nothing.';
+    .rows.findLast((row) => row.kind === 'assistant' || row.kind === 'plan' || isCutShort(row));
+  if (!last || isCutShort(last))
+    throw new Error(`Session ${sessionId} stopped before it answered.`);
+  return gistOf(last);
+}
+
+function isCutShort(row: Row): boolean {
+  if (row.kind === 'notice') return row.topic === 'stopped' || row.topic === 'interrupted';
+  return row.status === 'interrupted';
 }
 
 function gistOf(row: Row): string {
