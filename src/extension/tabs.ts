@@ -1,8 +1,11 @@
 /** Which tabs agents may use. Chrome ends this worker at will, so that is kept in its session storage. */
 import type { Tab } from '../protocol/tools.ts';
+import { forgetLogs } from './logs.ts';
 
 /** In place of a session's id: the person gave the tab, for any session to use. */
 const GIVEN = 'given';
+
+const attached = new Set<number>();
 
 const holders = (): Promise<Record<string, string | undefined>> => chrome.storage.session.get();
 
@@ -11,13 +14,32 @@ export async function hold(tabId: number, holder: string): Promise<void> {
   await mark(tabId);
 }
 
+/** While it is attached, Chrome itself says that the tab is being driven, and offers to cancel. */
+export async function attach(tabId: number): Promise<void> {
+  if (attached.has(tabId)) return;
+  const enable = (domain: string): Promise<unknown> =>
+    chrome.debugger.sendCommand({ tabId }, `${domain}.enable`);
+  // An earlier worker may have attached.
+  await enable('Page').catch(() => chrome.debugger.attach({ tabId }, '1.3'));
+  await Promise.all(['Page', 'Runtime', 'Network'].map(enable));
+  attached.add(tabId);
+}
+
 export async function release(tabId: number): Promise<void> {
+  attached.delete(tabId);
+  forgetLogs(tabId);
   await chrome.storage.session.remove(String(tabId));
   await Promise.allSettled([chrome.debugger.detach({ tabId }), mark(tabId)]);
 }
 
 export async function giveOrTakeBack(tabId: number): Promise<void> {
   await ((await holders())[tabId] ? release(tabId) : hold(tabId, GIVEN));
+}
+
+/** A tab that a session's own tab opens is that session's too. In a given one, the person may be at work. */
+export async function inherit(tabId: number, openerId: number): Promise<void> {
+  const holder = (await holders())[openerId];
+  if (holder && holder !== GIVEN) await hold(tabId, holder);
 }
 
 /** Chrome clears a badge with each new page. */
@@ -27,8 +49,8 @@ export async function mark(tabId: number): Promise<void> {
 
 export async function tabsOf(sessionId: string): Promise<Tab[]> {
   const [held, all] = await Promise.all([holders(), chrome.tabs.query({})]);
-  return all.flatMap(({ id: tabId = -1, url = '', title = '' }) =>
-    [sessionId, GIVEN].includes(held[tabId] ?? '') ? { tabId, url, title } : [],
+  return all.flatMap(({ id: tabId = -1, url = '', incognito }) =>
+    [sessionId, GIVEN].includes(held[tabId] ?? '') ? { tabId, url, incognito } : [],
   );
 }
 

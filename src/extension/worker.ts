@@ -1,8 +1,8 @@
 /** Carries out the daemon's commands, in the tabs that agents may use and in no others. */
 import { messageOf } from '../protocol/errors.ts';
 import { NATIVE_HOST, type BrowserCommand } from '../protocol/tools.ts';
-import { forgetLogs, logOf, record } from './logs.ts';
-import { giveOrTakeBack, mark, openTab, release, tabsOf } from './tabs.ts';
+import { logOf, record } from './logs.ts';
+import { attach, giveOrTakeBack, inherit, mark, openTab, release, tabsOf } from './tabs.ts';
 
 const LOAD_MS = 20_000;
 
@@ -34,30 +34,25 @@ async function obey(command: BrowserCommand): Promise<unknown> {
   if (command.type === 'close') return chrome.tabs.remove(tabId);
 
   await attach(tabId);
-  if (command.type === 'log') return logOf(tabId, command.log);
+  if (command.type === 'log') return logOf(tabId, command.log, command.site);
   if (command.type === 'navigate') return navigate(tabId, command.url);
   return chrome.debugger.sendCommand({ tabId }, command.method, command.params);
 }
 
-/** While it is attached, Chrome itself says that the tab is being driven, and offers to cancel. */
-async function attach(tabId: number): Promise<void> {
-  const enable = (domain: string): Promise<unknown> =>
-    chrome.debugger.sendCommand({ tabId }, `${domain}.enable`);
-  await enable('Page').catch(() => chrome.debugger.attach({ tabId }, '1.3'));
-  await Promise.all(['Page', 'Runtime', 'Network'].map(enable));
-}
-
 /** Gives the address at which it ends up. */
 async function navigate(tabId: number, url: string): Promise<string | undefined> {
-  const { errorText } = (await chrome.debugger.sendCommand({ tabId }, 'Page.navigate', {
-    url,
-  })) as { errorText?: string };
-  if (errorText) throw new Error(`The page did not load: ${errorText}`);
-  for (
-    const deadline = Date.now() + LOAD_MS;
-    ;
-    await new Promise((resolve) => setTimeout(resolve, 50))
-  ) {
+  const deadline = Date.now() + LOAD_MS;
+  // Until the site answers, Chrome holds back whatever else is asked of the page.
+  const timer = setTimeout(
+    () => void chrome.debugger.sendCommand({ tabId }, 'Page.stopLoading'),
+    LOAD_MS,
+  );
+  const { errorText } = (await chrome.debugger
+    .sendCommand({ tabId }, 'Page.navigate', { url })
+    .finally(() => clearTimeout(timer))) as { errorText?: string };
+  if (errorText)
+    throw new Error(`The page did not load: ${Date.now() < deadline ? errorText : 'no answer'}`);
+  for (; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
     const tab = await chrome.tabs.get(tabId);
     if ((tab.status === 'complete' && tab.url !== 'about:blank') || Date.now() > deadline)
       return tab.url;
@@ -70,13 +65,13 @@ chrome.debugger.onEvent.addListener(({ tabId = -1 }, method, news = {}) => {
   if (method === 'Page.javascriptDialogOpening')
     void chrome.debugger.sendCommand({ tabId }, 'Page.handleJavaScriptDialog', { accept: false });
 });
-chrome.debugger.onDetach.addListener(({ tabId = -1 }) => {
-  forgetLogs(tabId);
-  void release(tabId);
-});
+chrome.debugger.onDetach.addListener(({ tabId = -1 }) => void release(tabId));
 chrome.action.onClicked.addListener(({ id = -1 }) => void giveOrTakeBack(id));
 chrome.tabs.onUpdated.addListener(
   (tabId, { status }) => void (status && mark(tabId).catch(() => undefined)),
+);
+chrome.webNavigation.onCreatedNavigationTarget.addListener(
+  ({ tabId, sourceTabId }) => void inherit(tabId, sourceTabId),
 );
 chrome.runtime.onStartup.addListener(connect);
 chrome.alarms.onAlarm.addListener(connect);

@@ -13,7 +13,7 @@ export type ToolSwitches = z.infer<typeof ToolSwitches>;
 export interface Tab {
   tabId: number;
   url: string;
-  title: string;
+  incognito: boolean;
 }
 
 /** What the daemon asks of the extension, for one session. */

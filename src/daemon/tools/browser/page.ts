@@ -10,7 +10,7 @@ interface AxNode {
   ignored: boolean;
   role?: { value: string };
   name?: { value: string };
-  value?: { value: unknown };
+  value?: { value: string | number };
   properties?: { name: string; value: { value: unknown } }[];
   childIds?: string[];
   backendDOMNodeId?: number;
@@ -29,8 +29,10 @@ export async function snapshot(devtools: Devtools): Promise<string> {
     const isText = role === 'StaticText';
     const isShown =
       !node.ignored && !SILENT_ROLES.includes(role) && !(isText && above.includes(name));
+    // Text is left out where its parent's name or value repeats it. A page's title is not made of its text.
+    const said = role === 'RootWebArea' ? '' : `${name} ${node.value?.value ?? ''}`;
     const children = (node.childIds ?? []).flatMap((id) =>
-      lines(byId.get(id), depth + Number(isShown), isShown ? name : above),
+      lines(byId.get(id), depth + Number(isShown), isShown ? said : above),
     );
     if (!isShown) return children;
     const states = (node.properties ?? [])
@@ -60,6 +62,21 @@ export async function click(devtools: Devtools, backendNodeId: number): Promise<
     await devtools('Input.dispatchMouseEvent', { type, ...at });
 }
 
+/** Runs in the page. Lists and pickers are the browser's own windows, which DevTools input does not reach. */
+const PICK = `function (text) {
+  const isList = this.matches('select');
+  if (!isList && !/^(date|datetime-local|month|week|time|color|range)$/.test(this.type))
+    return this.matches(':read-write') ? 'typable' : 'That element takes no text.';
+  const value = isList ? [...this.options].find(({ label }) => label === text)?.value : text;
+  if (value === undefined || this.disabled) return 'That cannot be chosen there.';
+  // Past any setter of the page's own, which would hide the change from its framework.
+  Reflect.set(Object.getPrototypeOf(this), 'value', value, this);
+  for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, { bubbles: true }));
+  return this.value === value ? 'picked' : 'The field did not take that value.';
+}`;
+
+const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13, text: '\r' };
+
 /** Replaces what the field holds. */
 export async function type(
   devtools: Devtools,
@@ -69,19 +86,20 @@ export async function type(
 ): Promise<void> {
   await devtools('Page.bringToFront');
   await devtools('DOM.focus', { backendNodeId });
-  await devtools('Input.dispatchKeyEvent', {
-    type: 'keyDown',
-    commands: ['selectAll', 'deleteBackward'],
+  const { object } = await devtools<{ object: { objectId: string } }>('DOM.resolveNode', {
+    backendNodeId,
   });
-  await devtools('Input.insertText', { text });
-  if (submit)
-    await devtools('Input.dispatchKeyEvent', {
-      type: 'keyDown',
-      key: 'Enter',
-      code: 'Enter',
-      windowsVirtualKeyCode: 13,
-      text: '\r',
-    });
+  const { result } = await devtools<{ result: { value?: string } }>('Runtime.callFunctionOn', {
+    objectId: object.objectId,
+    functionDeclaration: PICK,
+    arguments: [{ value: text }],
+  });
+  if (result.value === 'typable') {
+    const commands = ['selectAll', 'deleteBackward'];
+    await devtools('Input.dispatchKeyEvent', { type: 'keyDown', commands });
+    await devtools('Input.insertText', { text });
+  } else if (result.value !== 'picked') throw new Error(result.value ?? 'That is not a field.');
+  if (submit) await devtools('Input.dispatchKeyEvent', { type: 'keyDown', ...ENTER });
 }
 
 export async function scroll(devtools: Devtools, deltaY: number): Promise<void> {
