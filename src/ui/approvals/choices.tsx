@@ -3,18 +3,19 @@ import type { Answer, Approval } from '../../protocol/approvals.ts';
 import { Revealed } from '../controls/revealed.tsx';
 
 export function Choices({
-  approval: { kind, rule },
+  approval,
   onAnswer,
 }: {
   approval: Approval;
   onAnswer: (answer: Answer) => void;
 }): ReactNode {
+  const { rule } = approval;
   const [reason, setReason] = useState('');
   const decline = (): void =>
     onAnswer({ choice: 'no', ...(reason.trim() && { reason: reason.trim() }) });
   const choices = [
     {
-      label: kind === 'plan' ? 'Go ahead' : 'Allow once',
+      label: wordsToAllow(approval),
       choose: () => onAnswer({ choice: 'once' }),
     },
     ...(rule ? [{ label: 'Always', choose: () => onAnswer({ choice: 'always' }) }] : []),
@@ -44,7 +45,7 @@ export function Choices({
             type="button"
             data-key={index + 1}
             aria-keyshortcuts={String(index + 1)}
-            className={`button max-md:flex-1 ${index === 0 ? 'accent' : ''}`}
+            className={`button max-md:min-w-fit max-md:flex-1 ${index === 0 ? 'accent' : ''}`}
             // The second half of a double click would land on the next card.
             onClick={({ detail }) => detail < 2 && choose()}
           >
@@ -65,4 +66,11 @@ export function Choices({
       </form>
     </>
   );
+}
+
+function wordsToAllow(approval: Approval): string {
+  if (approval.kind === 'plan') return 'Go ahead';
+  // A site stays allowed for the session, as the reason says.
+  const mayLast = approval.kind === 'tool' && approval.name.startsWith('reins.browser_');
+  return mayLast ? 'Allow' : 'Allow once';
 }

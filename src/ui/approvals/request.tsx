@@ -1,4 +1,4 @@
-import { use, type ReactNode } from 'react';
+import { Fragment, use, type ReactNode } from 'react';
 import type { Request } from '../../protocol/approvals.ts';
 import { onDemand } from '../controls/on-demand.tsx';
 import { Revealed } from '../controls/revealed.tsx';
@@ -6,6 +6,7 @@ import { Markdown } from '../markdown/markdown.tsx';
 import { baseName } from '../paths.ts';
 import { Place } from '../state/session-views.ts';
 import { counted, firstLine } from '../wording.ts';
+import { actionOf, fieldsOf } from './own-tools.ts';
 
 const Diff = onDemand(async () => (await import('../code/diff.tsx')).Diff);
 
@@ -18,7 +19,7 @@ export function headline(request: Request): string {
         ? `Change ${counted(request.files.length, 'file')}?`
         : 'Change this file?';
     case 'tool':
-      return 'Use this tool?';
+      return `${actionOf(request.name) ?? 'Use this tool'}?`;
     case 'permission':
       return 'Allow more access for this turn?';
     case 'question':
@@ -69,12 +70,33 @@ export function RequestBody({
         </div>
       );
     case 'tool':
-      return <Verbatim text={`${request.name}\n${request.input}`} />;
+      return actionOf(request.name) ? (
+        <Fields input={request.input} />
+      ) : (
+        <Verbatim text={`${request.name}\n${request.input}`} />
+      );
     case 'permission':
       return <Verbatim text={request.access.join('\n')} />;
     case 'plan':
       return <Markdown text={request.text} />;
   }
+}
+
+function Fields({ input }: { input: string }): ReactNode {
+  return (
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-3 gap-y-1 rounded-lg bg-soft px-3 py-2 empty:hidden">
+      {fieldsOf(input).map(([name, text]) => (
+        <Fragment key={name}>
+          <dt className="text-xs text-muted">
+            <Revealed text={name} />
+          </dt>
+          <dd className="verbatim">
+            <Revealed text={text} />
+          </dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
 }
 
 function Verbatim({ text }: { text: string }): ReactNode {

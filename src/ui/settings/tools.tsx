@@ -36,7 +36,7 @@ export function ToolSettings(): ReactNode {
     <>
       <Section
         title="For the project"
-        about="A Codex session keeps the tools that it started with, so switching one on needs a new session."
+        about="A Codex session keeps the tools that it started with, so switching one on needs a new session there. Claude gets it with the next run."
       >
         {picker}
       </Section>
@@ -54,7 +54,7 @@ export function ToolSettings(): ReactNode {
           </Section>
         ))}
       {result?.switches.gemini && (
-        <form className="flex gap-2" action={() => save.call({ cwd, geminiKey: key || null })}>
+        <form className="flex gap-2" action={() => save.call({ cwd, geminiKey: key })}>
           <input
             type="password"
             autoComplete="off"
@@ -62,10 +62,19 @@ export function ToolSettings(): ReactNode {
             placeholder={result.hasGeminiKey ? 'A key is saved' : 'Gemini API key'}
             value={key}
             onChange={({ target }) => setKey(target.value)}
-            className="field"
+            className="field min-w-0"
           />
-          <button type="submit" disabled={!key && !result.hasGeminiKey} className="button">
-            {key || !result.hasGeminiKey ? 'Save' : 'Remove'}
+          {result.hasGeminiKey && (
+            <button
+              type="button"
+              className="button"
+              onClick={() => save.call({ cwd, geminiKey: null })}
+            >
+              Remove
+            </button>
+          )}
+          <button type="submit" disabled={!key} className="button">
+            Save
           </button>
         </form>
       )}
