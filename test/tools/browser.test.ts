@@ -2,13 +2,16 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
-import { describe, expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { Bridge } from '../../src/daemon/tools/browser/bridge.ts';
 import { findChromium } from '../../src/platform/app-window.ts';
 import { requirePrograms } from '../programs.ts';
 import { standIn } from '../stand-in.ts';
 import { ENGINES, test, type World } from '../world.ts';
 import { callTool, imagesSeenBy, scriptCall, sessionWith } from './calling.ts';
+
+// A test here is up to twenty runs of an engine, beside a browser.
+vi.setConfig({ testTimeout: 180_000 });
 
 const PAGE = `<meta charset=utf-8><title>Shop</title><form method=post enctype=multipart/form-data>
   <label>Name <input name=who value=old></label><input type=file name=file aria-label=Photo><input type=hidden name=trusted>
@@ -50,8 +53,7 @@ async function shop(world: World, page = PAGE) {
   return { url, orders };
 }
 
-// Some twenty runs of an engine, beside a browser.
-describe.for(ENGINES)('%s', { timeout: 180_000 }, (engine) => {
+describe.for(ENGINES)('%s', (engine) => {
   test('an agent fills in a form, uploads, looks and reads logs, and is refused what it may not do', async ({
     world,
     skip,
