@@ -57,7 +57,8 @@ describe.for(ENGINES)('%s', (engine) => {
 
 test('a link works once, in time, and whole', async ({ world }) => {
   await relayFor(world);
-  const [used, late, raced] = await Promise.all([1, 2, 3].map(() => world.call('device.pair', {})));
+  const invite = () => world.call('device.pair', {});
+  const [used, late, raced] = [await invite(), await invite(), await invite()];
   const seed = toBase64(randomBytes());
   const first = await pair(used.link, 'First', seed);
   expect(await pair(used.link, 'First, whose reply was lost', seed)).toEqual(first);
