@@ -23,7 +23,6 @@ import { rowsOf, type Item } from './items.ts';
 import { RowView } from './row-view.tsx';
 import { useItems } from './use-items.ts';
 
-const TOP_SPACE = 24;
 const TYPICAL_ROW = 56;
 /** The context shown above a row that a search has led to. */
 const ABOVE_SOUGHT = 120;
@@ -122,20 +121,23 @@ function Rows({
         role="region"
         aria-label={label}
         tabIndex={0}
-        className="scroller flex-1 md:[scrollbar-gutter:stable_both-edges]"
+        className="scroller relative flex-1 md:[scrollbar-gutter:stable_both-edges]"
         onScroll={() => {
           onScroll();
           loadAhead();
         }}
       >
-        <p style={{ height: TOP_SPACE }} className="pt-1 text-center text-xs text-muted">
-          {hasOlder && 'Loading earlier messages…'}
-        </p>
+        {/* It takes no room: an older row that peeked in there would push the rest once measured. */}
+        {hasOlder && (
+          <p className="absolute top-1 left-1/2 z-1 -translate-x-1/2 rounded-full border bg-page px-3 py-0.5 text-xs text-muted">
+            Loading earlier messages…
+          </p>
+        )}
         <Virtualizer
           ref={list}
           data={hasNewer ? items : [...items, ...pending]}
           shift={shifting}
-          startMargin={TOP_SPACE}
+
           itemSize={TYPICAL_ROW}
           bufferSize={400}
           onResize={onResize}
