@@ -8,7 +8,6 @@ import { search } from '../search/search.ts';
 import type { Conversation, Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Peers } from '../rpc/peers.ts';
-import { ListChanges } from '../sessions/list-changes.ts';
 import { Discovery } from './discovery.ts';
 import { Indexer } from './indexer.ts';
 
@@ -33,7 +32,6 @@ export function startHistory(
   const index = new SearchIndex(stores.timeline);
   const indexer = new Indexer(sessions, stores.timeline, index);
   const discovery = new Discovery(sessions, stores, indexer);
-  const changes = new ListChanges(sessions);
   sessions.onChange(() => indexer.wake());
   indexer.progress.subscribe(() =>
     peers.tell('own', { method: 'history.indexing', params: indexer.progress.get() }),
@@ -57,9 +55,12 @@ export function startHistory(
     'session.list': async ({ sessionIds, watch, since }, peer) => {
       // Finding the transcripts can wait on a slow login shell, and a watcher is told later anyway.
       if (!watch || stores.records.isEmpty()) await discovery.settle();
-      if (watch) peer.watchList();
+      if (watch) peer.watchesList = true;
       peers.announce();
-      return changes.list(peer.device.sessionId ? [peer.device.sessionId] : sessionIds, since);
+      return peers.listChanges.list(
+        peer.device.sessionId ? [peer.device.sessionId] : sessionIds,
+        since,
+      );
     },
     'history.search': searchAll,
     'history.indexing': async () => {

@@ -2,10 +2,10 @@ import { ReinsError } from '../../protocol/errors.ts';
 import type { Event } from '../../protocol/frames.ts';
 import { LEASE_MS } from '../../protocol/limits.ts';
 import type { Params } from '../../protocol/methods.ts';
-import type { SessionDetail } from '../../protocol/sessions.ts';
+import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import type { Device } from '../devices/devices.ts';
 import type { OpenSession } from '../sessions/session.ts';
-import type { Changed, Sessions } from '../sessions/sessions.ts';
+import type { Sessions } from '../sessions/sessions.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 
 const MOST_LEASES = 64;
@@ -34,11 +34,10 @@ interface Surroundings {
 /** One connected client, and what it has asked to be told. */
 export class Peer {
   readonly device: Device;
+  watchesList = false;
   readonly #transport: Transport;
   readonly #around: Surroundings;
   readonly #leases = new Map<number, Lease>();
-  /** The last summary sent of each session, once the list is watched. */
-  #sentSummaries: Map<string, string> | undefined;
   #closed = false;
 
   constructor(device: Device, transport: Transport, around: Surroundings) {
@@ -47,20 +46,12 @@ export class Peer {
     this.#around = around;
   }
 
-  get watchesList(): boolean {
-    return this.#sentSummaries !== undefined;
-  }
-
   openSessions(): string[] {
     return [...this.#leases.values()].map(({ session }) => session.conversation.sessionId);
   }
 
   send(event: Event): void {
     this.#transport.send(event);
-  }
-
-  watchList(): void {
-    this.#sentSummaries = new Map();
   }
 
   async takeLease({ lease, since, ...ref }: Params<'timeline.watch'>): Promise<void> {
@@ -113,14 +104,8 @@ export class Peer {
       this.send({ method: 'session.deleted', params: { sessionId } });
   }
 
-  tellChanged(session: Changed): void {
-    this.tellDetail(session.sessionId);
-    if (!this.#lists(session.sessionId)) return;
-    const summary = session.summary();
-    const json = JSON.stringify(summary);
-    if (this.#sentSummaries?.get(summary.sessionId) === json) return;
-    this.#sentSummaries?.set(summary.sessionId, json);
-    this.send({ method: 'session.changed', params: summary });
+  tellSummary(summary: Session): void {
+    if (this.#lists(summary.sessionId)) this.send({ method: 'session.changed', params: summary });
   }
 
   /** A guest is told nothing of other sessions. */
@@ -129,9 +114,8 @@ export class Peer {
   }
 
   tellDetail(sessionId: string): void {
-    for (const [lease, held] of this.#around.sessions.isLoaded(sessionId)
-      ? this.#leasesOn(sessionId)
-      : []) {
+    if (!this.#around.sessions.isLoaded(sessionId)) return;
+    for (const [lease, held] of this.#leasesOn(sessionId)) {
       const detail = { ...this.detailOf(held.session), present: this.#around.present(sessionId) };
       const json = JSON.stringify(detail);
       if (held.sentDetail !== json)

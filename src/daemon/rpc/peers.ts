@@ -2,6 +2,7 @@ import { Store } from '../../client/store.ts';
 import type { Permission } from '../../protocol/devices.ts';
 import type { Event } from '../../protocol/frames.ts';
 import { authorOf, type Device } from '../devices/devices.ts';
+import { ListChanges } from '../sessions/list-changes.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { Peer, type Transport } from './peer.ts';
 
@@ -9,13 +10,17 @@ import { Peer, type Transport } from './peer.ts';
 export class Peers {
   /** Counts the times that a lease was taken or ended. */
   readonly leaseChanges = new Store(0);
+  readonly listChanges: ListChanges;
   readonly #peers = new Set<Peer>();
   readonly #sessions: Sessions;
   readonly #unheard: string[] = [];
 
   constructor(sessions: Sessions) {
     this.#sessions = sessions;
-    sessions.onChange((changed) => this.#peers.forEach((peer) => peer.tellChanged(changed)));
+    sessions.onChange(({ sessionId }) => this.#peers.forEach((peer) => peer.tellDetail(sessionId)));
+    this.listChanges = new ListChanges(sessions, (summary) =>
+      this.#peers.forEach((peer) => peer.tellSummary(summary)),
+    );
     sessions.onDelete((sessionId) => this.#peers.forEach((peer) => peer.tellDeleted(sessionId)));
   }
 

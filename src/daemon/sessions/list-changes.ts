@@ -1,5 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { Result } from '../../protocol/methods.ts';
+import type { Session } from '../../protocol/sessions.ts';
 import type { Sessions } from './sessions.ts';
 
 /** Knows which sessions changed when, so that a client that reconnects needs only those. */
@@ -10,13 +11,15 @@ export class ListChanges {
   readonly #last = new Map<string, { revision: number; deleted: boolean; digest?: string }>();
   #revision = 0;
 
-  constructor(sessions: Sessions) {
+  /** `tell` gets each summary that differs from the last of its session. */
+  constructor(sessions: Sessions, tell: (summary: Session) => void) {
     this.#sessions = sessions;
     sessions.onChange((changed) => {
-      // Merely opening a session announces it.
-      const digest = hash('sha1', JSON.stringify(changed.summary()), 'base64');
+      const summary = changed.summary();
+      const digest = hash('sha1', JSON.stringify(summary), 'base64');
       if (this.#last.get(changed.sessionId)?.digest === digest) return;
       this.#last.set(changed.sessionId, { revision: ++this.#revision, deleted: false, digest });
+      tell(summary);
     });
     sessions.onDelete((sessionId) =>
       this.#last.set(sessionId, { revision: ++this.#revision, deleted: true }),
