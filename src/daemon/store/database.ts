@@ -78,7 +78,7 @@ export class Database {
   }
 
   #prepare(sql: string): StatementSync {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(planOnce(sql));
     this.#statements.set(sql, statement);
     return statement;
   }
@@ -93,4 +93,9 @@ export class Database {
       );
     }
   }
+}
+
+/** SQLite may plan by a bare parameter's value, and then compiles the statement anew on each call. */
+function planOnce(sql: string): string {
+  return sql.replaceAll('?', '+?');
 }
