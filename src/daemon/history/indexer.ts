@@ -7,6 +7,8 @@ import type { Database } from '../store/database.ts';
 
 /** Whoever has just started Reins, or a run that has just changed a file, comes first. */
 const DELAY_MS = 1500;
+const COUNT_LEFT =
+  'SELECT count(*) AS sessions, total(size) AS bytes FROM files WHERE unreadIn IS NOT NULL';
 const DONE: Indexing = { sessionsLeft: 0, percent: 100 };
 
 interface Left {
@@ -55,11 +57,11 @@ export class Indexer {
   }
 
   async #work(): Promise<void> {
+    const left: Left = { sessions: 0, bytes: 0 };
     for (let file = this.#next(); file; file = this.#next()) {
       const { path, size, changedAt, unreadIn } = file;
-      const left = this.#db.get<Left>(
-        'SELECT count(DISTINCT unreadIn) AS sessions, total(size) AS bytes FROM files WHERE unreadIn IS NOT NULL',
-      ) as Left;
+      // Files that change meanwhile are counted once these are done.
+      if (left.sessions === 0) Object.assign(left, this.#db.get<Left>(COUNT_LEFT));
       this.#total = Math.max(this.#total, left.bytes);
       // Reading and indexing take about as long as each other.
       const report = (unread: number): void => this.#report(left, (size - unread) / 2);
@@ -74,6 +76,8 @@ export class Indexer {
         size,
         changedAt,
       );
+      left.sessions -= 1;
+      left.bytes -= size;
     }
     await this.#indexRows(() => undefined);
   }
