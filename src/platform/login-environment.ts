@@ -28,10 +28,20 @@ const ABOUT_THE_SHELL_ITSELF = new Set([REPORT, MARK, 'PWD', 'OLDPWD', 'SHLVL', 
 
 /** `process.env`, completed with what the person's login shell sets. Never rejects. */
 export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
-  if (process.platform === 'win32') return process.env;
+  if (process.platform === 'win32') return windowsEnvironment();
   // Without a shell or a temporary folder, agents still work with what we have.
   const login = parseEntries(await askLoginShell().catch(() => []));
   return { ...login, ...process.env, PATH: joinPaths(process.env.PATH, login.PATH) };
+}
+
+/**
+ * Windows looks for a program in its working folder first, where a project could keep a `git.exe`.
+ * That is switched off for what Reins starts, and left as it is for the person's own commands.
+ */
+function windowsEnvironment(): NodeJS.ProcessEnv {
+  const env = { ...process.env };
+  process.env.NoDefaultCurrentDirectoryInExePath = '1';
+  return env;
 }
 
 /** A folder that the person put on PATH for this run wins; the system's keep the profile's order. */

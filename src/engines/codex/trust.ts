@@ -40,7 +40,7 @@ async function refuseGitFilters(cwd: string, env: NodeJS.ProcessEnv): Promise<vo
   ];
   // It fails if there is no such setting, or no git.
   const found = await new Promise<string>((resolve) =>
-    execFile('git', args, { cwd, env }, (_, stdout) => resolve(stdout)),
+    execFile('git', args, { cwd, env, windowsHide: true }, (_, stdout) => resolve(stdout)),
   );
   const filter = /^(?:local|worktree)\s+(.+)/m.exec(found)?.[1];
   if (!filter) return;
