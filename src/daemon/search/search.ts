@@ -9,6 +9,8 @@ import { patternsOf, snippetOf, wordsOf } from './words.ts';
 
 const DEFAULT_LIMIT = 50;
 const CANDIDATES_PER_STEP = 200;
+/** A common word is found often enough in these, and asking where else it is takes long. */
+const NEWEST_SESSIONS = 10;
 
 interface Place {
   timeline: number;
@@ -51,7 +53,7 @@ export async function search(
       });
   }
 
-  for (const place of placesFor(stores, index.timelinesWith(query), wanted)) {
+  for (const place of placesFor(stores, wanted, () => index.timelinesWith(query))) {
     for (let before: Candidate | undefined; ; await yieldToRequests()) {
       const candidates = index.candidates(query, place.timeline, before, CANDIDATES_PER_STEP);
       for (const candidate of candidates) {
@@ -67,22 +69,36 @@ export async function search(
 
 function* placesFor(
   { timeline, appdata }: Stores,
-  found: number[],
   { sessionId, cwd, engine }: Search,
+  timelinesWithHits: () => number[],
 ): Generator<Place> {
-  const places = timeline.all<Place>(
-    'SELECT timeline, sessionId, subagent FROM timelines WHERE timeline IN (SELECT value FROM json_each(?)) ORDER BY timeline',
-    JSON.stringify(found),
-  );
-  const bySession = Map.groupBy(places, (place) => place.sessionId);
   const sessions = appdata.all<{ sessionId: string; cwd: string }>(
-    `SELECT sessionId, coalesce(worktreeOf, cwd) AS cwd FROM sessions WHERE sessionId IN (SELECT value FROM json_each(?1))
-       AND coalesce(?2, sessionId) = sessionId AND coalesce(?3, engine) = engine ORDER BY updatedAt DESC`,
-    JSON.stringify([...bySession.keys()]),
+    `SELECT sessionId, coalesce(worktreeOf, cwd) AS cwd FROM sessions
+     WHERE coalesce(?, sessionId) = sessionId AND coalesce(?, engine) = engine ORDER BY updatedAt DESC`,
     sessionId ?? null,
     engine ?? null,
   );
-  for (const session of sessions) {
-    if (!cwd || isInProject(cwd, session.cwd)) yield* bySession.get(session.sessionId) ?? [];
+  function* within(
+    chosen: typeof sessions,
+    column: keyof Place,
+    values: unknown[],
+  ): Generator<Place> {
+    const places = timeline.all<Place>(
+      `SELECT timeline, sessionId, subagent FROM timelines WHERE ${column} IN (SELECT value FROM json_each(?)) ORDER BY timeline`,
+      JSON.stringify(values),
+    );
+    const bySession = Map.groupBy(places, (place) => place.sessionId);
+    for (const session of chosen) {
+      const own = bySession.get(session.sessionId);
+      if (own && (!cwd || isInProject(cwd, session.cwd))) yield* own;
+    }
   }
+
+  const newest = sessions.splice(0, NEWEST_SESSIONS);
+  yield* within(
+    newest,
+    'sessionId',
+    newest.map((session) => session.sessionId),
+  );
+  if (sessions.length > 0) yield* within(sessions, 'timeline', timelinesWithHits());
 }
