@@ -1,10 +1,9 @@
 /** Opens, indexes and searches long sessions. Usage: `history.ts [ROWS…]`. */
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Transcript } from '../scripted/transcripts.ts';
 import { ENGINES, type World } from '../test/bare-world.ts';
-import { inWorld, memoryOf, percentile, report, timed } from './figures.ts';
+import { inWorld, memoryOf, percentile, report, timed, waitsDuring } from './figures.ts';
 
 const QUERIES = {
   common: 'cache handler',
@@ -36,16 +35,11 @@ async function open(world: World, file: Transcript): Promise<Record<string, numb
 }
 
 async function index(world: World, file: Transcript): Promise<Record<string, number>> {
-  const waits: number[] = [];
-  let indexing = true;
-  const meanwhile = (async () => {
-    for (; indexing; await sleep(5)) waits.push(await timed(() => world.call('daemon.status', {})));
-  })();
-  const ms = await timed(async () => {
+  const start = performance.now();
+  const waits = await waitsDuring(world, async () => {
     while ((await world.call('history.indexing', {})).sessionsLeft > 0);
   });
-  indexing = false;
-  await meanwhile;
+  const ms = performance.now() - start;
   const home = world.env.REINS_HOME;
   const stored = readdirSync(home).reduce((sum, name) => sum + statSync(join(home, name)).size, 0);
   return {

@@ -1,7 +1,7 @@
 /** Scrolls a long session from its end to its start, in Chromium. Usage: `scrolling.ts [ROWS]`. */
 import { withChromium } from '../scripted/browser.ts';
 import { Transcript } from '../scripted/transcripts.ts';
-import { inWorld, report } from './figures.ts';
+import { heapOf, inWorld, longestTask, report } from './figures.ts';
 
 const rows = Number(process.argv[2] ?? 20_000);
 
@@ -13,27 +13,24 @@ await inWorld((world) =>
     const url = new URL(await world.start());
     url.pathname = `/session/${file.id}`;
     const page = await browser.newPage();
-    const devtools = await page.context().newCDPSession(page);
     const timeline = page.getByRole('region', { name: 'Conversation' });
-    async function heap(): Promise<number> {
-      await devtools.send('HeapProfiler.collectGarbage');
-      return (await devtools.send('Runtime.getHeapUsage')).usedSize / 2 ** 20;
-    }
 
     await page.goto(url.href);
     await report(`${rows} rows: scroll to the start`, 1, async () => {
       await timeline.getByText(`Task ${rows / 10}:`).waitFor();
-      const heaps = [await heap()];
+      const heaps = [await heapOf(page)];
+      await longestTask(page);
       for (let step = 1; !(await timeline.getByText('Task 1:').count()); step++) {
         await timeline.evaluate((element) => element.scrollTo(0, 0));
         // A person's hand rests now and then.
         await page.waitForTimeout(step % 10 ? 20 : 250);
-        if (step % 50 === 0) heaps.push(await heap());
+        if (step % 50 === 0) heaps.push(await heapOf(page));
       }
       return {
         'heap at first (MiB)': heaps[0] ?? NaN,
         'heap at most (MiB)': Math.max(...heaps),
-        'heap at the start (MiB)': await heap(),
+        'heap at the start (MiB)': await heapOf(page),
+        'longest task (ms)': await longestTask(page),
       };
     });
   }),

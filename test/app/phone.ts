@@ -1,6 +1,6 @@
 import type { Browser } from 'playwright-core';
 import type { World } from '../world.ts';
-import { App } from './app.ts';
+import { App } from './bare-app.ts';
 
 /** A touch phone with storage of its own, which has used a link. */
 export async function phoneWith(browser: Browser, world: World, link: string, name = 'Pixel') {
