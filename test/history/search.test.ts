@@ -146,6 +146,18 @@ test('filters by project, engine, kind and session, newest first', async ({ worl
   await expect(found(world, ' ')).rejects.toThrow('give some text');
 });
 
+test('finds each hit once, in order, among many sessions', async ({ world }) => {
+  const files = Array.from({ length: 25 }, (_, age) => {
+    const file = transcript(world, ENGINES[age % 2]).turn(age % 3 ? 'Hay' : 'A needle', 'Yes.');
+    utimesSync(file.path, 1e9 - age, 1e9 - age);
+    return file;
+  });
+  await world.start();
+  expect((await found(world, 'needle')).map(({ sessionId }) => sessionId)).toEqual(
+    files.filter((_, age) => age % 3 === 0).map(({ id }) => id),
+  );
+});
+
 test("a session takes the engine's title until the person gives it one, and keeps its marks", async ({
   world,
 }) => {
