@@ -69,6 +69,8 @@ export const SessionDetail = z.object({
   notLoaded: z.array(z.string()),
   /** Another program, such as a terminal, has the session open. Nothing is sent meanwhile. */
   elsewhere: z.boolean(),
+  /** The size in bytes of a long transcript, while the engine is loading it for a message. */
+  loading: z.number().optional(),
   /** How full the model's context was when it last answered. */
   context: z.object({ used: z.number(), size: z.number() }).optional(),
   /** Files that another running session has edited too. */

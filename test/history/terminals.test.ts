@@ -11,6 +11,19 @@ const lastRequest = (world) => JSON.stringify(world.model.requests.at(-1));
 describe.for(ENGINES)('%s', (engine) => {
   test.override({ options: { codexModel: 'gpt-5.5' } });
 
+  test('a long conversation says that it is loading, until the engine has it', async ({ world }) => {
+    const file = transcript(world, engine).add({ kind: 'user', text: 'Print it all' },
+      ...Array.from({ length: 11 }, () => ({ kind: 'command', command: 'cat log', output: 'line '.repeat(200_000) })),
+      { kind: 'assistant', text: 'Printed.' });
+    const session = await opened(world, file);
+    const pause = gate();
+    const loading = session.until((detail) => detail.loading);
+    await session.send(world.model.script('Go on', [say('Loaded.'), pause]));
+    expect(await loading).toBeGreaterThan(11e6);
+    await session.row((row) => row.text === 'Loaded.');
+    expect((await session.call('session.detail')).loading).toBeUndefined();
+  });
+
   test("a terminal's session shows live, keeps a message while busy, and goes back and forth", async ({
     world,
   }) => {

@@ -37,6 +37,8 @@ export type Ending =
 /** The daemon's side of one run: it feeds the engine from the outbox and records what comes back. */
 export class LiveRun implements RunListener {
   run: Run | undefined;
+  /** The engine has reported a row, so it has the conversation loaded. */
+  hasBegun = false;
   readonly #conversation: Conversation;
   readonly #approvals: Approvals;
   readonly #runTool: RunTool;
@@ -172,6 +174,8 @@ export class LiveRun implements RunListener {
     const { outbox } = conversation;
     switch (event.type) {
       case 'row':
+        this.hasBegun = true;
+        return this.#pacer.add(event);
       case 'amend':
       case 'append':
       case 'withdraw':

@@ -56,6 +56,10 @@ export class Runner {
     return this.#live?.run;
   }
 
+  get isStarting(): boolean {
+    return this.#live?.hasBegun === false;
+  }
+
   /** Call after any change to the outbox. */
   wake(): void {
     this.#live?.pump();

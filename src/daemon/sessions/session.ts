@@ -18,6 +18,9 @@ import type { Conversation } from './conversation.ts';
 import { titleOf, type SessionRecord } from './records.ts';
 import { Runner, type RunnerContext } from './runner.ts';
 
+/** An engine takes seconds to load more than this. */
+const LONG_TRANSCRIPT_BYTES = 10e6;
+
 /** A session as clients see it and act on it. */
 export class OpenSession {
   readonly conversation: Conversation;
@@ -47,6 +50,7 @@ export class OpenSession {
     const session = this.summary(record);
     const { run } = this.runner;
     const trusted = trustIn(stores.appdata, session.cwd);
+    const toLoad = (this.runner.isStarting && history.current?.progress.end) || 0;
     return {
       session,
       outbox: outbox.entries(),
@@ -55,6 +59,7 @@ export class OpenSession {
       levelInForce: run?.level === session.level ? undefined : run?.level,
       notLoaded: trusted ? [] : presentFiles(session.cwd, engine.projectFiles),
       elsewhere: history.elsewhere,
+      loading: toLoad > LONG_TRANSCRIPT_BYTES ? toLoad : undefined,
       context: record.context,
       overlaps: this.#overlaps(),
       canUndoRewind: record.rewind !== undefined,

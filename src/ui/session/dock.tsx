@@ -9,7 +9,7 @@ import { act, send, useMay } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { stopsAsked, stopSession } from '../state/stopping.ts';
 import { useStore } from '../state/use-store.ts';
-import { LevelNote, NotLoaded, Overlaps, Rewound, Tasks, Unavailable } from './notes.tsx';
+import { LevelNote, Loading, NotLoaded, Overlaps, Rewound, Tasks, Unavailable } from './notes.tsx';
 import { ProblemBanner } from './problem-banner.tsx';
 import { Queue } from './queue.tsx';
 
@@ -57,6 +57,7 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
         {session?.problem && <ProblemBanner session={session} problem={session.problem} />}
         {detail && !session?.problem && <Unavailable detail={detail} />}
         {detail && isOwner && <NotLoaded detail={detail} />}
+        {detail && <Loading detail={detail} />}
         {detail && <Overlaps detail={detail} />}
         {detail && isOwner && <Rewound detail={detail} />}
         {detail && <Tasks detail={detail} />}

@@ -2,7 +2,7 @@ import { Activity, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Level } from '../../protocol/engines.ts';
 import type { SessionDetail } from '../../protocol/sessions.ts';
-import { act } from '../state/daemon.ts';
+import { act, send } from '../state/daemon.ts';
 import { relativeTo } from '../paths.ts';
 import { showToast } from '../state/toast.ts';
 import { useCall } from '../state/use-call.ts';
@@ -76,6 +76,27 @@ export function Unavailable({ detail: { elsewhere, cannotResume } }: Props): Rea
     <p role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
       {cannotResume ?? inTerminal}
     </p>
+  );
+}
+
+export function Loading({ detail: { loading, outbox, session } }: Props): ReactNode {
+  const engine = useEngine(session.engine);
+  if (!loading) return null;
+  return (
+    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+      <p role="status" className="flex-1">
+        {engine?.label} is loading this conversation ({Math.round(loading / 1e6)} MB), which can
+        take a minute. Compacting it makes that quicker.
+      </p>
+      <button
+        type="button"
+        disabled={outbox.some(({ text }) => text === '/compact')}
+        className="button quiet text-xs text-link"
+        onClick={() => send({ sessionId: session.sessionId, text: '/compact', queue: true })}
+      >
+        Compact next
+      </button>
+    </div>
   );
 }
 
