@@ -64,8 +64,13 @@ export function textOf(content: string | readonly { text?: string }[] | null | u
   return (content ?? []).flatMap(({ text }) => text ?? []).join('\n');
 }
 
-/** A tool's input in a few words: its first text. */
+/** A tool's input in a few words: its first text that is no id. */
 export function argumentOf(input: unknown): string {
-  const first = Object.values(input ?? {}).find((value) => typeof value === 'string');
+  const texts = Object.entries(input ?? {}).filter(([, value]) => typeof value === 'string') as [
+    string,
+    string,
+  ][];
+  const [, first] =
+    texts.find(([name]) => !/^(engine|device|id)$|Id$|_id$/.test(name)) ?? texts[0] ?? [];
   return first?.split('\n', 1)[0]?.slice(0, 200) ?? '';
 }

@@ -11,10 +11,18 @@ const lastRequest = (world) => JSON.stringify(world.model.requests.at(-1));
 describe.for(ENGINES)('%s', (engine) => {
   test.override({ options: { codexModel: 'gpt-5.5' } });
 
-  test('a long conversation says that it is loading, until the engine has it', async ({ world }) => {
-    const file = transcript(world, engine).add({ kind: 'user', text: 'Print it all' },
-      ...Array.from({ length: 11 }, () => ({ kind: 'command', command: 'cat log', output: 'line '.repeat(200_000) })),
-      { kind: 'assistant', text: 'Printed.' });
+  test('a long conversation says that it is loading, until the engine has it', async ({
+    world,
+  }) => {
+    const file = transcript(world, engine).add(
+      { kind: 'user', text: 'Print it all' },
+      ...Array.from({ length: 11 }, () => ({
+        kind: 'command',
+        command: 'cat log',
+        output: 'line '.repeat(200_000),
+      })),
+      { kind: 'assistant', text: 'Printed.' },
+    );
     const session = await opened(world, file);
     const pause = gate();
     const loading = session.until((detail) => detail.loading);

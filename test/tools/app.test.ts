@@ -13,6 +13,17 @@ test('on a phone, a tool’s approval reads plainly and its buttons hold their w
   const allow = app.approval.getByRole('button', { name: 'Allow once' });
   expect(await allow.evaluate((button) => button.scrollWidth - button.clientWidth)).toBe(0);
   expect(await app.approval.innerText()).toMatch(/^Message another session\?[^]*Check "tax"\nnow/);
+
+  await allow.click();
+  await session.rest();
+  expect(await app.row('tool').innerText()).toMatch(/^Message another session\s+Check "tax"/);
+  await app.open({ path: `/session/${sessionId}` });
+  await app.row('user').getByText('Check "tax" now', { exact: true }).waitFor();
+  await app
+    .row('user')
+    .getByRole('link', { name: /^Codex, in/ })
+    .click();
+  await app.row('tool').waitFor();
 });
 
 test('Settings → Tools saves a Gemini key, and only Remove removes it', async ({ app, world }) => {

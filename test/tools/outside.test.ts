@@ -40,6 +40,10 @@ describe.for(ENGINES)('%s', (engine) => {
       expect(await call('list')).toMatch(/Pixel[^]*iPhone/);
       for (const device of ['emulator-5554', SIMULATOR]) await call('screenshot', { device });
       expect(imagesSeenBy(world)).toBe(2);
+      const { images } = (await session.rows()).findLast((row) => row.kind === 'tool');
+      expect(await session.call('image.read', { imageId: images[0].imageId })).toMatchObject({
+        data: PIXEL,
+      });
       expect([await call('logs', { holding: 'E ' }), await call('tree')]).toEqual([
         'E crash',
         'text="Buy" clickable="true" bounds="[0,0][9,9]"',

@@ -134,7 +134,6 @@ export class Sessions {
     const content = [wanted.engine, wanted.cwd, settingsOf(wanted)];
     const sessionId = once(this.#stores.appdata, { operationId, content }, () => {
       const { cwd, settings, accountId } = this.check(wanted);
-      this.lastEngine.write(wanted.engine);
       const created = this.#stores.records.create(wanted.engine, cwd, settings);
       this.#stores.records.update(created, { accountId });
       fill?.(created);

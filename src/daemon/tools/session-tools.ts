@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import * as z from 'zod';
+import { fromAgent } from '../../protocol/agent-messages.ts';
 import type { Notification } from '../../protocol/devices.ts';
 import { Level } from '../../protocol/engines.ts';
 import { MessageText } from '../../protocol/messages.ts';
@@ -209,13 +210,12 @@ function concernFor(
   return undefined;
 }
 
-/** The first line also keeps an agent's text from being taken for a slash command. */
 function sendAs(call: Call, receiver: OpenSession, text: string): void {
   checkMaySend(call);
   const { record, engine, outbox } = call.conversation;
   const message = {
     operationId: randomUUID(),
-    text: `From the agent of session ${record.sessionId}:\n\n${text}`,
+    text: fromAgent(record.sessionId, text),
     queue: true,
   };
   receiver.send(message, {

@@ -84,8 +84,13 @@ export function workspaceHandlers(
       return project(realFolder(cwd));
     },
 
-    'session.create': (wanted) =>
-      wanted.worktree ? createInWorktree(workspace, wanted) : sessions.create(wanted),
+    'session.create': async (wanted) => {
+      const created = wanted.worktree
+        ? await createInWorktree(workspace, wanted)
+        : sessions.create(wanted);
+      sessions.lastEngine.write(created.engine);
+      return created;
+    },
     'worktree.remove': ({ sessionId }) => removeWorktree(workspace, sessionId),
     'session.fork': ({ sessionId, rowId, operationId }) => {
       const { conversation } = sessions.get(sessionId);

@@ -49,6 +49,12 @@ function commonFacts(payload: Payload, id: string): TranscriptFact[] | undefined
       if (!item) return [];
       const facts = factsOf(fromDisk(item), turnId, true);
       const [said] = facts;
+      if (said?.type === 'row' && said.row.kind === 'tool') {
+        const { images, facts: stored } = imagesAt(
+          item.content_items?.map((part) => part.imageUrl),
+        );
+        return [...stored, rowFact({ ...said.row, images })];
+      }
       if (item.type !== 'UserMessage' || said?.type !== 'row') return facts;
       return messageFacts(
         said.row.id,
@@ -114,15 +120,19 @@ function olderFacts(payload: Payload, earlier: Earlier, id: string): TranscriptF
 function messageFacts(
   id: string,
   text: string,
-  urls: (string | undefined)[] = [],
+  urls: (string | undefined)[] | undefined,
 ): TranscriptFact[] {
-  const { images, facts } = inlineImages(urls.map(parseDataUrl));
+  const { images, facts } = imagesAt(urls);
   return [...facts, rowFact({ id, kind: 'user', status: 'done', text, images }), turnFact('begun')];
 }
 
-function parseDataUrl(url = ''): { type?: string; data?: string } {
-  const [heading = '', type] = /^data:(.{1,30}?);base64,/.exec(url) ?? [];
-  return { type, data: url.slice(heading.length) };
+function imagesAt(dataUrls: (string | undefined)[] = []): ReturnType<typeof inlineImages> {
+  return inlineImages(
+    dataUrls.map((url = '') => {
+      const [heading = '', type] = /^data:(.{1,30}?);base64,/.exec(url) ?? [];
+      return { type, data: url.slice(heading.length) };
+    }),
+  );
 }
 
 /** Turns that an earlier rollback has dropped already do not count. */

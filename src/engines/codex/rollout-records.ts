@@ -17,6 +17,7 @@ export interface StoredItem {
   id?: string;
   content?: Content[];
   summary_text?: string[];
+  content_items?: { imageUrl?: string }[] | null;
   raw_content?: string[];
   cwd?: string;
   tool?: string;

@@ -6,7 +6,7 @@ import { Markdown } from '../markdown/markdown.tsx';
 import { baseName } from '../paths.ts';
 import { Place } from '../state/session-views.ts';
 import { counted, firstLine } from '../wording.ts';
-import { actionOf, fieldsOf } from './own-tools.ts';
+import { actionOf, fieldsOf } from '../own-tools.ts';
 
 const Diff = onDemand(async () => (await import('../code/diff.tsx')).Diff);
 

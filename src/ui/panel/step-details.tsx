@@ -5,6 +5,7 @@ import { CopyButton } from '../controls/copy-button.tsx';
 import { Revealed } from '../controls/revealed.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { usePart } from '../state/use-part.ts';
+import { StoredImage } from '../timeline/stored-image.tsx';
 import { FileView } from './file-view.tsx';
 import { Output } from './output.tsx';
 
@@ -29,7 +30,14 @@ export function StepDetails({
       const call = (
         <>
           <Input row={row} part="input" />
-          <Output row={row} />
+          {row.images && (
+            <div className="flex flex-wrap gap-2 p-4">
+              {row.images.map(({ imageId }, index) => (
+                <StoredImage key={index} imageId={imageId} />
+              ))}
+            </div>
+          )}
+          {(!row.images || row.output || row.body?.output) && <Output row={row} />}
         </>
       );
       return row.action === 'read' && row.path ? (

@@ -14,6 +14,7 @@ import {
 import { use, type ReactNode } from 'react';
 import type { FileChange } from '../../protocol/rows.ts';
 import { Link } from '../controls/link.tsx';
+import { actionOf } from '../own-tools.ts';
 import { relativeTo } from '../paths.ts';
 import { route, sessionHref } from '../state/route.ts';
 import { Place } from '../state/session-views.ts';
@@ -55,7 +56,7 @@ export function describeStep(
     case 'tool':
       return {
         icon: toolIcons[row.action],
-        verb: row.name,
+        verb: actionOf(row.name) ?? row.name,
         argument: relativeTo(cwd, firstLine(row.argument)),
       };
     case 'subagent':

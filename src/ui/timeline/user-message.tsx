@@ -5,6 +5,9 @@ import { onDemand } from '../controls/on-demand.tsx';
 import type { PendingMessage } from '../../client/pending-messages.ts';
 import type { Image, OutboxEntry } from '../../protocol/messages.ts';
 import type { ImageRef, RowOf } from '../../protocol/rows.ts';
+import { senderOf } from '../../protocol/agent-messages.ts';
+import { Link } from '../controls/link.tsx';
+import { sessionHref } from '../state/route.ts';
 import { Thumbnail } from '../controls/thumbnail.tsx';
 import { act, unsent, useMay } from '../state/daemon.ts';
 
@@ -29,6 +32,8 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
   const isOwner = useMay('own');
   const author =
     'sessionId' in content ? undefined : (content.by ?? (isOwner ? undefined : 'Owner'));
+  const { sessionId: sender } = isOwner && author ? senderOf(content.text) : {};
+  const said = (text: string): string => (sender ? senderOf(text).text : text);
   const images: (Image | ImageRef)[] = content.images ?? [];
   return (
     <div className="group flex flex-col items-end pt-3">
@@ -47,9 +52,9 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
         {isOwner && 'kind' in message && <RewindButton row={message} />}
         <div className="max-w-[88%] rounded-2xl bg-soft px-3.5 py-2 wrap-anywhere whitespace-pre-wrap empty:hidden">
           {'kind' in message ? (
-            <RowText row={message}>{(text) => text}</RowText>
+            <RowText row={message}>{said}</RowText>
           ) : (
-            content.text.slice(0, PENDING_CHARACTERS) +
+            said(content.text).slice(0, PENDING_CHARACTERS) +
             ('files' in content
               ? (content.files ?? []).map(({ name }) => `\nAttached: ${name}`).join('')
               : '')
@@ -58,7 +63,15 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
       </div>
       {/* The line stays when the message is delivered, so that nothing moves. */}
       <div className="min-h-5 px-1 pt-0.5 text-right text-xs text-muted">
-        {'place' in message ? <Whereabouts message={message} /> : author}
+        {'place' in message ? (
+          <Whereabouts message={message} />
+        ) : sender ? (
+          <Link href={sessionHref(sender)} className="text-link">
+            {author}
+          </Link>
+        ) : (
+          author
+        )}
       </div>
     </div>
   );
