@@ -173,7 +173,10 @@ test("Claude's use shows before any warning, and a passing refusal is no limit",
   for (const [name, value] of Object.entries(unified))
     world.model.headers[`anthropic-ratelimit-unified-${name}`] = value;
   await session.turn('Hello');
-  expect((await limits())[0]).toEqual({ name: '7 days', usedPercent: 50, resetsAt: reset * 1000 });
+  expect(await limits()).toEqual([
+    { name: '7 days', usedPercent: 50, resetsAt: reset * 1000 },
+    { name: '5 hours', usedPercent: 25, resetsAt: reset * 1000 },
+  ]);
 });
 
 test("a reset next week does not read as today's", () => {

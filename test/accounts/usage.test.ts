@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { Transcript } from '../../scripted/transcripts.ts';
 import { test, type World } from '../world.ts';
 
 /** As an old Codex writes it: each turn repeats the last running count before it adds its own. */
@@ -49,4 +50,17 @@ test('a cost that leaves some tokens out says so', async ({ world }) => {
   expect((await world.cli('usage', '--by', 'account')).stdout).toMatch(
     /^Claude.* out +\$0\.05\nCodex.* out +cost unknown\nTotal +13,000 in .* ≥ \$0\.05\n$/,
   );
+});
+
+test("a terminal session in an added Claude folder shows at once, as that account's", async ({
+  world,
+}) => {
+  await world.start();
+  const folder = `${world.home}/other`;
+  const env = { ...world.env, CLAUDE_CONFIG_DIR: folder };
+  new Transcript({ engine: 'claude', env, cwd: world.project }).turn('Hello', 'Hi.');
+  const wanted = { engine: 'claude', kind: 'sign-in', name: 'Other', folder };
+  const { accountId } = await world.call('account.add', wanted);
+  expect((await world.call('session.list', {})).sessions).toMatchObject([{ accountId }]);
+  expect((await world.cli('usage', '--by', 'account')).stdout).toMatch(/^Claude: Other/);
 });

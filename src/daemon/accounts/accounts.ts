@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { limitsAt } from '../../client/limits.ts';
 import { Store } from '../../client/store.ts';
 import type { Credentials, Engine } from '../../engines/engine.ts';
@@ -61,6 +61,13 @@ export class Accounts {
 
   signInFolders(engine: string): string[] {
     return this.#of(engine).flatMap(({ kind, folder }) => (kind === 'sign-in' ? folder : []));
+  }
+
+  /** The account under which a terminal writes this transcript. */
+  holding(engine: string, path = ''): string {
+    return (
+      this.#of(engine).find(({ folder }) => path.startsWith(folder + sep))?.accountId ?? engine
+    );
   }
 
   preferred(engine: string, cwd: string): string {

@@ -32,7 +32,7 @@ export class Discovery {
   readonly #sessions: Sessions;
   readonly #stores: Stores;
   readonly #indexer: Indexer;
-  readonly #watches: FolderWatch[] = [];
+  readonly #watches = new Map<string, FolderWatch>();
   readonly #changed = new Map<string, Origin>();
   #work: Promise<void>;
   #gathering: NodeJS.Timeout | undefined;
@@ -44,6 +44,10 @@ export class Discovery {
     this.#stores = stores;
     this.#indexer = indexer;
     this.#work = this.#scan().catch(console.error);
+    // An added account may bring a folder of its own.
+    stores.accounts.news.subscribe(() => {
+      this.#work = this.#work.then(() => this.#scan()).catch(console.error);
+    });
     sessions.onChange(() => {
       this.#checking ??= setTimeout(() => this.#checkWriters(), CHECK_WRITERS_MS);
     });
@@ -59,7 +63,7 @@ export class Discovery {
 
   close(): void {
     this.#closed = true;
-    for (const watch of this.#watches) watch.close();
+    for (const watch of this.#watches.values()) watch.close();
     clearTimeout(this.#checking);
   }
 
@@ -72,7 +76,9 @@ export class Discovery {
     );
     for (const origin of this.#closed ? [] : origins) {
       for (const folder of origin.transcripts.folders) {
-        this.#watches.push(
+        if (this.#watches.has(folder.path)) continue;
+        this.#watches.set(
+          folder.path,
           new FolderWatch(folder, (path) => {
             this.#changed.set(path, origin);
             this.#gathering ??= setTimeout(() => void this.settle(), GATHER_MS);
@@ -133,6 +139,10 @@ export class Discovery {
           changedAt,
         })
       : known?.sessionId;
+    if (sessionId && !known)
+      records.update(sessionId, {
+        accountId: this.#stores.accounts.holding(engine.info.engine, path),
+      });
     timeline.run(
       'REPLACE INTO files VALUES (?, ?, ?, ?)',
       path,

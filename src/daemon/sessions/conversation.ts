@@ -83,14 +83,17 @@ export class Conversation {
     else this.timelines.apply(fact);
   }
 
-  /** A terminal runs under the computer's own account. A subagent's file is read after its run. */
+  /** A terminal runs under its folder's account. A subagent's file is read after its run. */
   count(usage: UsageFact, isChild: boolean): void {
     const { cwd, worktreeOf, running, accountId, engine } = this.stores.records.payer(
       this.sessionId,
     );
     countUsage(this.stores.timeline, usage, {
       project: worktreeOf ?? cwd,
-      account: running || isChild ? accountId : engine,
+      account:
+        running || isChild || accountId === engine
+          ? accountId
+          : this.stores.accounts.holding(engine, this.#path()),
     });
   }
 

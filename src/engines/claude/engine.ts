@@ -166,10 +166,10 @@ export class ClaudeEngine implements Engine {
         { ...options, ...(spec.resume ? { resume: sessionId } : { sessionId }) },
         hostListener,
       );
-    const reportLimit = (limit: Limit): void =>
-      this.#context.reportLimits(spec.account?.accountId ?? info.engine, [limit]);
+    const reportLimits = (limits: Limit[]): void =>
+      this.#context.reportLimits(spec.account?.accountId ?? info.engine, limits);
     return new ClaudeRun(
-      { start, ready: (host) => this.#signedIn(host, spec.account), reportLimit },
+      { start, ready: (host) => this.#signedIn(host, spec.account), reportLimits },
       spec,
       listener,
     );

@@ -17,7 +17,7 @@ import { Tasks } from './tasks.ts';
 import { Turns } from './turns.ts';
 
 import type { Limit } from '../../protocol/accounts.ts';
-import { limitOf } from './usage.ts';
+import { limitsOf } from './usage.ts';
 
 const INTERRUPT_MS = 1500;
 
@@ -25,7 +25,7 @@ export interface HostStarter {
   start(sessionId: string, listener: HostListener): Promise<Host>;
   /** Resolves once it can take a message. */
   ready(host: Host): Promise<unknown>;
-  reportLimit(limit: Limit): void;
+  reportLimits(limits: Limit[]): void;
 }
 
 /** One agent host, from its start until Claude has nothing left to do. */
@@ -158,7 +158,7 @@ export class ClaudeRun implements Run {
       this.#turns.follow(message);
       this.#gauge(message);
       if (message.type === 'rate_limit_event')
-        this.#starter.reportLimit(limitOf(message.rate_limit_info));
+        this.#starter.reportLimits(limitsOf(message.rate_limit_info));
       for (const event of this.#rows.follow(message)) this.#listener.emit(event);
       if (message.type !== 'stream_event') this.#listener.emit({ type: 'changed' });
     } catch (error) {

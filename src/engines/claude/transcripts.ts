@@ -31,7 +31,9 @@ export function claudeTranscripts(
   }
 
   return {
-    folders: roots().map((path) => ({ path, depth: 1 })),
+    get folders() {
+      return roots().map((path) => ({ path, depth: 1 }));
+    },
     idOf(path) {
       const sessionId = /^([\da-f-]{36})\.jsonl$/i.exec(basename(path))?.[1];
       if (sessionId && !found.has(sessionId)) found.set(sessionId, path);

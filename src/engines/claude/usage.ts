@@ -56,16 +56,13 @@ type Window = Pick<SDKRateLimitInfo, 'utilization' | 'resetsAt'>;
 /** `unifiedWindows` is missing from the types. Without it, use is told only with a warning. */
 type LimitInfo = SDKRateLimitInfo & { unifiedWindows?: Record<string, Window> };
 
-/** The most used window. A refusal that names none is a busy server, and says nothing of use. */
-export function limitOf(info: LimitInfo): Limit {
+/** A refusal that names none is a busy server, and says nothing of use. */
+export function limitsOf(info: LimitInfo): Limit[] {
   const { rateLimitType: named, status, unifiedWindows: windows = {} } = info;
   const told = named && {
     [named]: { ...info, ...windows[named], ...(status === 'rejected' && { utilization: 1 }) },
   };
-  const [most] = Object.entries<Window>({ ...windows, ...told }).toSorted(
-    ([, a], [, b]) => (b.utilization ?? -1) - (a.utilization ?? -1),
-  );
-  return windowOf(most ?? ['Limit', {}]);
+  return Object.entries<Window>({ ...windows, ...told }).map(windowOf);
 }
 
 function windowOf([type, { utilization, resetsAt }]: [string, Window]): Limit {
