@@ -1,4 +1,4 @@
-import { createCssVariablesTheme, createHighlighterCoreSync } from 'shiki/core';
+import { createCssVariablesTheme, createHighlighterCoreSync, type ThemedToken } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
 import { findGrammar } from './grammars.ts';
 
@@ -37,13 +37,19 @@ async function highlight({ code, language }: Source): Promise<Span[][]> {
   if (!grammar) return code.split('\n').map((line) => [[line]]);
   await highlighter.loadLanguage(grammar.load);
   const options = { lang: grammar.lang, theme, tokenizeMaxLineLength: 2000 };
-  return highlighter
-    .codeToTokensBase(code, options)
-    .map((line) =>
-      line.map(({ content, color }): Span =>
-        color === theme.colors?.['editor.foreground'] ? [content] : [content, color],
-      ),
-    );
+  return highlighter.codeToTokensBase(code, options).map(spansOf);
+}
+
+/** As few as will do: each coloured one is an element that the page must style and paint. */
+function spansOf(tokens: ThemedToken[]): Span[] {
+  const spans: Span[] = [];
+  for (const { content, color: given } of tokens) {
+    const color = given === theme.colors?.['editor.foreground'] ? undefined : given;
+    const last = spans.at(-1);
+    if (last && (last[1] === color || !content.trim())) last[0] += content;
+    else spans.push([content, color]);
+  }
+  return spans;
 }
 
 addEventListener('message', ({ data: { id, sources } }: MessageEvent<Job>) => {

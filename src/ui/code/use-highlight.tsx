@@ -32,9 +32,13 @@ export function useHighlight(sources: readonly Source[]): Span[][] | undefined {
 }
 
 export function colored(spans: readonly Span[]): ReactNode {
-  return spans.map(([text, color], index) => (
-    <span key={index} style={{ color }}>
-      {text}
-    </span>
-  ));
+  return spans.map(([text, color], index) =>
+    color ? (
+      <span key={index} style={{ color }}>
+        {text}
+      </span>
+    ) : (
+      text
+    ),
+  );
 }
