@@ -1,9 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { Fragment, use, type ReactNode } from 'react';
-import { Link } from '../controls/link.tsx';
-import { sessionHref } from '../state/route.ts';
-import { Place } from '../state/session-views.ts';
-import { linkedFile, mentionedFile, PATH_IN_TEXT, type FileTarget } from './file-paths.ts';
+import { Fragment, type ReactNode } from 'react';
+import { linkedFile, mentionedFile, PATH_IN_TEXT } from './file-paths.ts';
+import { FileLink, ProjectImage } from './project-files.tsx';
 
 /** `inLink` keeps a path inside a link's text from becoming a second link. */
 export function inline(tokens: Token[], inLink = false): ReactNode {
@@ -36,7 +34,9 @@ function draw(token: MarkedToken, inLink: boolean): ReactNode {
     }
     case 'link':
       return link(token);
-    // HTML and images stay as they were written.
+    case 'image':
+      return <ProjectImage token={token} />;
+    // HTML stays as it was written.
     default:
       return token.raw;
   }
@@ -51,7 +51,13 @@ function link({ href, tokens, raw }: Tokens.Link): ReactNode {
     );
   }
   const target = linkedFile(href);
-  return target ? <FileLink target={target}>{inline(tokens, true)}</FileLink> : raw;
+  return target ? (
+    <FileLink isLink target={target}>
+      {inline(tokens, true)}
+    </FileLink>
+  ) : (
+    raw
+  );
 }
 
 function withPaths(text: string): ReactNode {
@@ -74,8 +80,4 @@ function withEntities(text: string): string {
     /&[a-z]\w{1,31};/gi,
     (name) => new DOMParser().parseFromString(name, 'text/html').body.textContent,
   );
-}
-
-function FileLink({ target, children }: { target: FileTarget; children: ReactNode }): ReactNode {
-  return <Link href={sessionHref(use(Place).timeline.sessionId, target)}>{children}</Link>;
 }

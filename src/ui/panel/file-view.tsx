@@ -1,6 +1,7 @@
 import { use, useMemo, type ReactNode } from 'react';
 import { cutShort, type Line } from '../code/code-line.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
+import { Previewed } from '../markdown/project-files.tsx';
 import { CodeLines } from '../code/code-lines.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { imageSource } from '../controls/thumbnail.tsx';
@@ -35,7 +36,9 @@ export function FileView({ path, line, rendered, fallback }: Props): ReactNode {
       if (rendered)
         return (
           <div tabIndex={0} className="scroller p-4">
-            <Markdown text={file.text} streaming={false} />
+            <Previewed value={path}>
+              <Markdown text={file.text} />
+            </Previewed>
           </div>
         );
       return file.text ? (
