@@ -8,6 +8,8 @@ interface Query<M extends Method> {
   error?: string;
 }
 
+let lastNumber = 0;
+
 /** The daemon's answer to these very parameters, if there are any. `refresh` asks again. */
 export function useQuery<M extends Method>(
   method: M,
@@ -15,18 +17,18 @@ export function useQuery<M extends Method>(
 ): Query<M> & { refresh: () => void } {
   const question = params && JSON.stringify(params);
   const [attempt, setAttempt] = useState(0);
-  const [answer, setAnswer] = useState<Query<M> & { question: string }>();
+  const [answer, setAnswer] = useState<Query<M> & { question: string; number: number }>();
 
   useEffect(() => {
-    if (!question) return undefined;
-    let wanted = true;
+    if (!question) return;
+    const number = ++lastNumber;
+    // Even an answer that has been asked for again is shown, or a busy agent would starve a panel.
+    const take = (query: Query<M>): void =>
+      setAnswer((held) => (held && held.number > number ? held : { ...query, question, number }));
     connection.call(method, JSON.parse(question) as Params<M>).then(
-      (result) => wanted && setAnswer({ question, result }),
-      (error: unknown) => wanted && setAnswer({ question, error: messageOf(error) }),
+      (result) => take({ result }),
+      (error: unknown) => take({ error: messageOf(error) }),
     );
-    return () => {
-      wanted = false;
-    };
   }, [method, question, attempt]);
 
   const refresh = useCallback(() => setAttempt((last) => last + 1), []);
