@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { edit, say, write } from '../../scripted/model.ts';
@@ -209,4 +209,31 @@ test('a set-up command runs even if its field still has the focus', async ({ app
   await page.keyboard.type(' ready');
   await page.getByRole('button', { name: 'Send', exact: true }).click();
   await app.row('command').getByText('echo ready').waitFor();
+
+  await app.answered('Begin');
+  const [{ cwd }] = (await world.call('session.list', {})).sessions;
+  for (const name of ['More', 'Remove worktree', 'Remove'])
+    await page.getByRole('button', { name, exact: true }).click();
+  await expect.poll(() => existsSync(cwd)).toBe(false);
+});
+
+test("a Markdown preview shows the project's images, and its links start from its folder", async ({
+  app,
+  world,
+}) => {
+  world.write(
+    'docs/guide.md',
+    '![Dot](art/dot.png) ![Far](https://far.test/a.png) [Next](next.txt)',
+  );
+  world.write('docs/art/dot.png', Buffer.from(PIXEL, 'base64'));
+  world.write('docs/next.txt', '# the *next* one');
+  const { page, panel } = app;
+  await app.openSession();
+  await page.keyboard.press('Control+p');
+  await panel.getByRole('combobox').fill('guide');
+  await panel.getByRole('option', { name: 'guide.md' }).click();
+  await panel.getByRole('img', { name: 'Dot' }).waitFor();
+  await panel.getByText('![Far](https://far.test/a.png)').waitFor();
+  await panel.getByRole('link', { name: 'Next' }).click();
+  await panel.getByText('# the *next* one').waitFor();
 });

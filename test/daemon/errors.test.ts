@@ -32,6 +32,11 @@ test('a request that cannot be met says why, and stores nothing', async ({ world
     [() => session.send(' \r\n\t'), 'invalid-params', /empty/],
     [() => session.send('x'.repeat(limits.messageCharacters + 1)), 'too-large', /1000000 char/],
     [() => session.send('Hi', { operationId: '1' }), 'invalid-params', /operationId.*UUID/],
+    [
+      () => image(btoa('\0\0\0\u0018ftypheic\0\0\0\0mif1heic')),
+      'invalid-params',
+      /not a PNG, JPEG/,
+    ],
     [() => image(btoa('plain text')), 'invalid-params', /not a PNG, JPEG, GIF or WebP/],
     [() => image('%%%'), 'invalid-params', /images.0.data.*base64/],
     [() => image(gif(2532)), 'too-large', /2532×1 pixels/],

@@ -147,7 +147,10 @@ describe.for(ENGINES)('%s', (engine) => {
 
     await expect(session.call('worktree.remove')).rejects.toThrow('uncommitted work');
     const { commit } = await session.call('git.commit', { message: 'Work', all: true });
-    await session.call('worktree.remove');
+    world.write('.git/info/exclude', 'notes/\n');
+    world.write('notes/plan.txt', 'mine', { root: cwd });
+    await expect(session.call('worktree.remove')).rejects.toThrow(/ignored files: .*notes\//);
+    await session.call('worktree.remove', { deleteIgnored: true });
     expect([existsSync(cwd), git('branch', '--contains', commit)]).toEqual([
       false,
       expect.stringMatching(/^reins\//),

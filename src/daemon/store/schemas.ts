@@ -42,6 +42,7 @@ export const appdataSchema: Schema = {
      CREATE TABLE deleted (engineSessionId TEXT PRIMARY KEY) STRICT;
      -- The project's files at both ends of a turn, as trees in its store of checkpoints.
     CREATE TABLE turns (
+      -- The millisecond at which it began, or the next free number.
       turn INTEGER PRIMARY KEY,
       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
       -- The message that began it, unless the engine did.

@@ -91,7 +91,7 @@ export function workspaceHandlers(
       sessions.lastEngine.write(created.engine);
       return created;
     },
-    'worktree.remove': ({ sessionId }) => removeWorktree(workspace, sessionId),
+    'worktree.remove': (wanted) => removeWorktree(workspace, wanted),
     'session.fork': ({ sessionId, rowId, operationId }) => {
       const { conversation } = sessions.get(sessionId);
       const { engine, cwd, level, model, effort, title, worktreeOf, accountId } =

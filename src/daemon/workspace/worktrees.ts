@@ -16,6 +16,7 @@ import { gitIn, type Workspace } from './workspace.ts';
 
 /** What the command leaves running may keep its output open. */
 const LAST_OUTPUT_MS = 500;
+const MOST_NAMED = 20;
 
 /** The operation names folder and branch, so a repeat finds them made. */
 export async function createInWorktree(
@@ -98,7 +99,10 @@ async function setUp(
   });
 }
 
-export async function removeWorktree(workspace: Workspace, sessionId: string): Promise<void> {
+export async function removeWorktree(
+  workspace: Workspace,
+  { sessionId, deleteIgnored }: Params<'worktree.remove'>,
+): Promise<void> {
   const { runner, conversation } = workspace.sessions.get(sessionId);
   const { cwd, worktreeOf } = conversation.record;
   if (!worktreeOf || !existsSync(cwd))
@@ -121,6 +125,19 @@ export async function removeWorktree(workspace: Workspace, sessionId: string): P
       throw new ReinsError(
         'conflict',
         'This worktree is on no branch, so its commits would be lost. Check one out first.',
+      );
+    const ignored = await inside.list([
+      'ls-files',
+      '-z',
+      '-oi',
+      '--exclude-standard',
+      '--directory',
+      ':/',
+    ]);
+    if (ignored.length > 0 && !deleteIgnored)
+      throw new ReinsError(
+        'conflict',
+        `This worktree holds ignored files: ${ignored.slice(0, MOST_NAMED).join(', ')}${ignored.length > MOST_NAMED ? ' and more' : ''}. Move them, or have them deleted too.`,
       );
     await (
       await gitIn(workspace, worktreeOf, 'background')

@@ -76,9 +76,9 @@ export const workbenchMethods = {
     result: Session,
   }),
   'worktree.remove': mutation({
-    does: "Removes a session's worktree, unless it holds uncommitted work. Its branch stays.",
+    does: "Removes a session's worktree, unless it holds uncommitted work. Its branch stays. Ignored files count as such work, except with `deleteIgnored`.",
     needs: 'own',
-    params: InSession,
+    params: InSession.extend({ deleteIgnored: z.boolean().optional() }),
     result: Nothing,
   }),
   'file.list': query({

@@ -27,6 +27,7 @@ const dialogs = {
   rename: onDemand(async () => (await import('./session-dialogs.tsx')).Rename),
   handBack: onDemand(async () => (await import('./session-dialogs.tsx')).HandBack),
   share: onDemand(async () => (await import('../remote/share-dialog.tsx')).Share),
+  removeWorktree: onDemand(async () => (await import('./session-dialogs.tsx')).RemoveWorktree),
   delete: onDemand(async () => (await import('./session-dialogs.tsx')).Delete),
 };
 
@@ -87,7 +88,7 @@ export function SessionMenu({
                 {
                   icon: FolderX,
                   label: 'Remove worktree',
-                  pick: () => act('worktree.remove', { sessionId }),
+                  pick: () => setOpen('removeWorktree'),
                 },
               ]
             : []),
