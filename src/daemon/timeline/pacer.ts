@@ -1,6 +1,7 @@
 import type { RowFact } from '../../engines/engine.ts';
 
-const BATCH_MS = 50;
+/** With a frame to draw it, a piece is on screen within about 70 ms. Each batch costs every page a redraw. */
+const BATCH_MS = 60;
 const BATCHES_PER_CHECKPOINT = 40;
 
 type Append = Extract<RowFact, { type: 'append' }>;
