@@ -1,24 +1,18 @@
 import type { Method, Result } from '../../protocol/methods.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
-import type { Accounts } from '../accounts/accounts.ts';
+import type { Core } from '../core.ts';
 import { authorOf } from '../devices/devices.ts';
-import type { Succession } from '../succession.ts';
 import type { Notifier } from '../notifications/notifier.ts';
 import { readImage } from '../outbox/images.ts';
 import { noSuchMessage, Outbox } from '../outbox/outbox.ts';
 import type { OpenSession } from '../sessions/session.ts';
-import type { Sessions } from '../sessions/sessions.ts';
-import type { Database } from '../store/database.ts';
+import type { Succession } from '../succession.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { realFolder } from '../workspace/paths.ts';
 import type { Handlers } from './router.ts';
 
-export interface Services {
-  appdata: Database;
-  timeline: Database;
-  sessions: Sessions;
+interface Services {
   notifier: Notifier;
-  accounts: Accounts;
   status(): Result<'daemon.status'>;
   link(cwd?: string): string;
   quit(): void;
@@ -41,8 +35,8 @@ type Served =
   | `timeline.${'row' | 'body' | 'renew' | 'release'}`;
 
 /** Each method, as a call on the part of the daemon whose job it is. */
-export function handlers(services: Services): Pick<Handlers, Served> {
-  const { appdata, sessions } = services;
+export function handlers({ sessions, stores }: Core, services: Services): Pick<Handlers, Served> {
+  const { appdata, accounts } = stores;
   const { approvals } = sessions;
 
   const holding = (queueId: string): OpenSession =>
@@ -57,25 +51,24 @@ export function handlers(services: Services): Pick<Handlers, Served> {
       services.quit();
       return { pid: process.pid };
     },
-
     'daemon.replace': ({ command }) => ({ now: services.succession.ask(command) }),
+
     'engine.list': () => {
       const engines = sessions.engines.map(({ info }) => info);
       return { engines, preferred: sessions.lastEngine.read() ?? engines[0]?.engine ?? '' };
     },
     'engine.status': ({ engine, accountId }) =>
-      sessions.engine(engine).status(services.accounts.credentials(engine, accountId)),
+      sessions.engine(engine).status(accounts.credentials(engine, accountId)),
     'engine.useKey': async ({ engine, key }) => {
       await sessions.engine(engine).useKey(key);
       return sessions.engine(engine).status();
     },
-
     'engine.commands': async ({ engine, cwd }) => ({
       commands: await sessions.engine(engine).commands(sessions.freshSpec(realFolder(cwd))),
     }),
 
     'image.read': ({ sessionId, imageId }) =>
-      readImage([appdata, services.timeline], sessionId, imageId),
+      readImage([appdata, stores.timeline], sessionId, imageId),
 
     'session.detail': ({ sessionId }, peer) => peer.detailOf(sessions.get(sessionId)),
     'session.configure': (params) => sessions.configure(params),
@@ -131,7 +124,6 @@ export function handlers(services: Services): Pick<Handlers, Served> {
       timeline(params).existing(params.rowId),
     'timeline.body': (params) =>
       timeline(params).body(params.rowId, params.part, params.offset ?? 0),
-
     'timeline.renew': ({ lease }, peer) => peer.renew(lease),
     'timeline.release': ({ lease }, peer) => peer.release(lease),
   };
