@@ -14,7 +14,6 @@ import { readAddress, reinsHome } from '../daemon/home.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
 import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
-
 import manifest from '../../package.json' with { type: 'json' };
 import { reinsCommand } from '../platform/launcher-script.ts';
 import { dialJoined } from './computers.ts';

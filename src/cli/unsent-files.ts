@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { UnsentMessage, UnsentStorage } from '../client/unsent.ts';
 import { reinsHome } from '../daemon/home.ts';
 import { makePrivateFolder, writePrivateFile } from '../platform/private-files.ts';
-
 import { target } from './connect.ts';
 
 /** The command line's own copy of each message, until its receipt. */

@@ -1,4 +1,7 @@
-/** Which tabs agents may use. Chrome ends this worker at will, so that is kept in its session storage. */
+/**
+ * Which tabs agents may use. Chrome ends this worker at will, so that is kept in its session
+ * storage.
+ */
 import type { Tab } from '../protocol/tools.ts';
 import { forgetLogs } from './logs.ts';
 
@@ -36,7 +39,10 @@ export async function giveOrTakeBack(tabId: number): Promise<void> {
   await ((await holders())[tabId] ? release(tabId) : hold(tabId, GIVEN));
 }
 
-/** A tab that a session's own tab opens is that session's too. In a given one, the person may be at work. */
+/**
+ * A tab that a session's own tab opens is that session's too. In a given one, the person may be at
+ * work.
+ */
 export async function inherit(tabId: number, openerId: number): Promise<void> {
   const holder = (await holders())[openerId];
   if (holder && holder !== GIVEN) await hold(tabId, holder);

@@ -1,4 +1,7 @@
-/** An icon for Reins, and its start at login. Both are the person's own, so neither needs privileges. */
+/**
+ * An icon for Reins, and its start at login. Both are the person's own, so neither needs
+ * privileges.
+ */
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';

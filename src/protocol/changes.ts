@@ -30,7 +30,10 @@ export type Branch = z.infer<typeof Branch>;
 /** What a rewind does to the files. */
 export const Restoration = z.object({
   files: z.array(ChangedFile),
-  /** They stay as they are now: changed since in the same place, or older than any checkpoint of them. */
+  /**
+   * They stay as they are now: changed since in the same place, or older than any checkpoint of
+   * them.
+   */
   conflicts: z.array(z.string()),
   /** Why it covers the conversation only. */
   noFiles: z.string().optional(),

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { exportMarkdown } from '../../client/markdown-export.ts';

@@ -14,7 +14,10 @@ import { realFolder } from '../workspace/paths.ts';
 
 type Stored = Credentials & Pick<Account, 'engine' | 'name'>;
 
-/** The accounts that were added, and the limits of all. An engine's own account has the engine's name for its id. */
+/**
+ * The accounts that were added, and the limits of all. An engine's own account has the engine's
+ * name for its id.
+ */
 export class Accounts {
   /** Is set on every change. */
   readonly news = new Store<{ signedIn?: string }>({});

@@ -25,8 +25,13 @@ export function countUsage(
         known.usage,
       )
     : db.get<{ usage: number }>(
-        `INSERT INTO usage VALUES (NULL, coalesce(date(?1, 'localtime'), date('now', 'localtime')), ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-         ON CONFLICT DO UPDATE SET input = input + ?5, cached = cached + ?6, output = output + ?7, cost = coalesce(cost + ?8, cost, ?8)
+        `INSERT INTO usage (day, project, model, account, input, cached, output, cost)
+         VALUES (
+           coalesce(date(?1, 'localtime'), date('now', 'localtime')), ?2, ?3, ?4, ?5, ?6, ?7, ?8
+         )
+         ON CONFLICT DO UPDATE SET
+           input = input + ?5, cached = cached + ?6, output = output + ?7,
+           cost = coalesce(cost + ?8, cost, ?8)
          RETURNING usage`,
         String(fact.time),
         project,

@@ -104,7 +104,10 @@ export class Checkpoints {
       );
   }
 
-  /** What the last turn changed, or all turns. Of the latter, files that only others touched are left out. */
+  /**
+   * What the last turn changed, or all turns. Of the latter, files that only others touched are
+   * left out.
+   */
   async changes(
     { sessionId, cwd }: Place,
     scope: 'turn' | 'session',
@@ -144,8 +147,11 @@ export class Checkpoints {
   /** After a session in this folder has been deleted. */
   async tidy(cwd: string): Promise<void> {
     const trees = this.#db.all<{ tree: string }>(
-      `SELECT DISTINCT value AS tree FROM sessions LEFT JOIN turns USING (sessionId),
-       json_each(json_array(before, after, rewind ->> '$.files.before', rewind ->> '$.files.after')) WHERE cwd = ? AND value IS NOT NULL`,
+      `SELECT DISTINCT value AS tree
+       FROM sessions LEFT JOIN turns USING (sessionId), json_each(
+         json_array(before, after, rewind ->> '$.files.before', rewind ->> '$.files.after')
+       )
+       WHERE cwd = ? AND value IS NOT NULL`,
       cwd,
     );
     if (trees.length === 0 || existsSync(cwd))

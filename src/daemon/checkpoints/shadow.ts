@@ -89,7 +89,10 @@ export class Shadow {
     });
   }
 
-  /** Changes the files from one snapshot, the latest, to another. It refuses if they are no longer as in the first. */
+  /**
+   * Changes the files from one snapshot, the latest, to another. It refuses if they are no longer
+   * as in the first.
+   */
   checkOut(from: string, to: string): Promise<void> {
     return this.#inTurn(async () => {
       this.#tree = undefined;

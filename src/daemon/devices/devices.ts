@@ -83,7 +83,8 @@ export class Devices {
   /** A guest's access ends when their link would have. A device's does not end. */
   spendLink(deviceId: string, name: string, { credential, relayId }: Keys): void {
     const sql = `UPDATE devices SET name = ?2, credential = ?3, relayId = ?4, linkSecret = NULL,
-      expires = iif(role = 'device', NULL, expires) WHERE deviceId = ?1 AND linkSecret IS NOT NULL AND expires > ?5`;
+      expires = iif(role = 'device', NULL, expires)
+      WHERE deviceId = ?1 AND linkSecret IS NOT NULL AND expires > ?5`;
     if (this.#db.run(sql, deviceId, name, credential, relayId, Date.now()).changes === 0) {
       throw new ReinsError('forbidden', 'This link has been used, or has expired. Make a new one.');
     }

@@ -50,7 +50,10 @@ export async function compare(
   return files;
 }
 
-/** By path. A name also matches a folder that took its place, so the patch brings its own list of files. */
+/**
+ * By path. A name also matches a folder that took its place, so the patch brings its own list of
+ * files.
+ */
 async function hunksOf(git: Git, sides: string[], only: string[]): Promise<Map<string, string>> {
   const literal = only.map((path) => `:(literal)${path}`);
   // Past the limit on output, the list of files is still worth having.

@@ -1,4 +1,7 @@
-/** A repository can name programs for git to run: hooks, filters, helpers. They need the person's trust. */
+/**
+ * A repository can name programs for git to run: hooks, filters, helpers. They need the person's
+ * trust.
+ */
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import { namesIn } from '../../engines/files.ts';

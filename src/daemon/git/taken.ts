@@ -1,7 +1,10 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 
-/** Whether something that stays, such as an ignored file, is where this file or one of its folders belongs. */
+/**
+ * Whether something that stays, such as an ignored file, is where this file or one of its folders
+ * belongs.
+ */
 export function isTaken(root: string, path: string, isRemoved: (path: string) => boolean): boolean {
   const parts = path.split('/');
   for (let depth = 1; depth <= parts.length; depth++) {

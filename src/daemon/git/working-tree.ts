@@ -95,7 +95,10 @@ export async function unstage(git: Git, paths: string[]): Promise<void> {
   await git.text(['reset', '--quiet', await base(git), ...FROM_INPUT], literally(paths));
 }
 
-/** Staging them first lets one command delete the new ones, and leaves their content in the repository for a while. */
+/**
+ * Staging them first lets one command delete the new ones, and leaves their content in the
+ * repository for a while.
+ */
 export async function discard(git: Git, paths: string[]): Promise<void> {
   const named = new Set(paths);
   const blocked = paths.find((path) => isTaken(git.cwd, path, (other) => named.has(other)));

@@ -57,7 +57,8 @@ export class Outbox {
     }
     const queueId = randomUUID();
     this.#db.run(
-      `INSERT INTO outbox (queueId, operationId, sessionId, rank, queue, resends, author, origin, images, text)
+      `INSERT INTO outbox
+         (queueId, operationId, sessionId, rank, queue, resends, author, origin, images, text)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       queueId,
       operationId,
@@ -132,7 +133,10 @@ export class Outbox {
     });
   }
 
-  /** The person's message that the last one here goes back to, and how many messages agents have sent for it. */
+  /**
+   * The person's message that the last one here goes back to, and how many messages agents have
+   * sent for it.
+   */
   chain(): { origin: string; length: number } {
     const sql = `SELECT coalesce(origin, operationId) AS origin FROM outbox
       WHERE sessionId = ? AND state IN ('dispatched', 'delivered') ORDER BY rowid DESC LIMIT 1`;
@@ -147,8 +151,9 @@ export class Outbox {
       .entries()
       .filter(({ state }) => state === 'stored')) {
       this.#db.run(
-        `INSERT OR IGNORE INTO images SELECT ?1, imageId, mediaType, bytes FROM images WHERE sessionId = ?2
-        AND instr((SELECT images FROM outbox WHERE queueId = ?3), imageId)`,
+        `INSERT OR IGNORE INTO images
+         SELECT ?1, imageId, mediaType, bytes FROM images
+         WHERE sessionId = ?2 AND instr((SELECT images FROM outbox WHERE queueId = ?3), imageId)`,
         this.#sessionId,
         other,
         queueId,

@@ -11,7 +11,6 @@ import { nextToSend } from '../outbox/decisions.ts';
 import { readImage } from '../outbox/images.ts';
 import { Pacer } from '../timeline/pacer.ts';
 import type { Conversation } from './conversation.ts';
-
 import { TurnMarks } from './turn-marks.ts';
 
 /** The run in which a tool is called. */

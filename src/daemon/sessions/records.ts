@@ -95,7 +95,8 @@ export class SessionRecords {
     sessionId: string = randomUUID(),
   ): string {
     this.#db.transaction(() => {
-      const sql = `INSERT INTO sessions (sessionId, engine, accountId, cwd, level, model, effort, updatedAt)
+      const sql = `INSERT INTO sessions
+        (sessionId, engine, accountId, cwd, level, model, effort, updatedAt)
         VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7)`;
       this.#db.run(sql, sessionId, engine, cwd, level, model, effort, Date.now());
       this.addSegment(sessionId);
@@ -128,8 +129,8 @@ export class SessionRecords {
 
   /** The engine's ids of a session's segments, oldest first. */
   segments(sessionId: string): string[] {
-    const sql =
-      'SELECT engineSessionId AS id FROM segments WHERE sessionId = ? AND id IS NOT NULL ORDER BY segment';
+    const sql = `SELECT engineSessionId AS id FROM segments
+      WHERE sessionId = ? AND id IS NOT NULL ORDER BY segment`;
     return this.#db.all<{ id: string }>(sql, sessionId).map(({ id }) => id);
   }
 

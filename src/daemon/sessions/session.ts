@@ -12,7 +12,6 @@ import { attachmentsFolder, withFiles } from '../outbox/attachments.ts';
 import { storeImage } from '../outbox/images.ts';
 import type { NewEntry, Outbox } from '../outbox/outbox.ts';
 import { once } from '../store/operations.ts';
-
 import { presentFiles, trustIn } from '../workspace/projects.ts';
 import type { Conversation } from './conversation.ts';
 import { titleOf, type SessionRecord } from './records.ts';

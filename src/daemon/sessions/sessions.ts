@@ -1,10 +1,10 @@
+import { rm } from 'node:fs/promises';
 import type { Engine, RunSpec } from '../../engines/engine.ts';
 import { stayAwake } from '../../platform/stay-awake.ts';
 import { DEFAULT_SETTINGS, type Level, type Settings } from '../../protocol/engines.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
-import { rm } from 'node:fs/promises';
 import { attachmentsFolder } from '../outbox/attachments.ts';
 import { Approvals } from '../approvals/approvals.ts';
 import { once } from '../store/operations.ts';

@@ -35,7 +35,10 @@ export function once<Result>(
   });
 }
 
-/** For work outside the database. A repeat after a restart is refused, since nobody knows how far it got. */
+/**
+ * For work outside the database. A repeat after a restart is refused, since nobody knows how far it
+ * got.
+ */
 export async function atMostOnce<Result>(
   appdata: Database,
   key: string,

@@ -1,221 +1,243 @@
 import type { Schema } from './database.ts';
 
+const APPDATA_TABLES = `
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+  CREATE TABLE projects (cwd TEXT PRIMARY KEY, trusted INTEGER, setUp TEXT) STRICT;
+
+  CREATE TABLE sessions (
+    sessionId TEXT PRIMARY KEY,
+    engine TEXT NOT NULL,
+    cwd TEXT NOT NULL,
+    title TEXT NOT NULL DEFAULT '',
+    titleSource TEXT NOT NULL DEFAULT 'prompt',
+    pinned INTEGER NOT NULL DEFAULT 0,
+    archived INTEGER NOT NULL DEFAULT 0,
+    unread INTEGER NOT NULL DEFAULT 0,
+    level TEXT NOT NULL,
+    model TEXT,
+    effort TEXT,
+    problem TEXT,
+    accountId TEXT NOT NULL,
+    retryAt INTEGER,
+    worktreeOf TEXT,
+    context TEXT,
+    -- What it takes to undo the last rewind, until a message is sent.
+    rewind TEXT,
+    -- Set before a run starts and cleared once it is settled, so a crash leaves it set.
+    running INTEGER NOT NULL DEFAULT 0,
+    updatedAt INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE segments (
+    segment INTEGER PRIMARY KEY,
+    sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    engineSessionId TEXT,
+    -- It holds a message, so it must be resumed and never replaced.
+    begun INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX segmentsBySession ON segments (sessionId);
+  CREATE INDEX segmentsByEngineId ON segments (engineSessionId);
+
+  -- Conversations that were deleted in Reins, and must not be discovered again.
+  CREATE TABLE deleted (engineSessionId TEXT PRIMARY KEY) STRICT;
+
+  -- The project's files at both ends of a turn, as trees in its store of checkpoints.
+  CREATE TABLE turns (
+    -- The millisecond at which it began, or the next free number.
+    turn INTEGER PRIMARY KEY,
+    sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    -- The message that began it, unless the engine did.
+    rowId TEXT,
+    before TEXT NOT NULL,
+    after TEXT,
+    rewoundBy INTEGER
+  ) STRICT;
+  CREATE INDEX turnsBySession ON turns (sessionId);
+
+  CREATE TABLE operations (
+    operationId TEXT PRIMARY KEY,
+    digest TEXT NOT NULL,
+    result TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE outbox (
+    queueId TEXT PRIMARY KEY,
+    operationId TEXT NOT NULL UNIQUE,
+    sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    rank INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'stored',
+    queue INTEGER NOT NULL,
+    held INTEGER NOT NULL DEFAULT 0,
+    reason TEXT,
+    resends TEXT,
+    author TEXT,
+    -- For an agent's message: the person's message that set the agents going.
+    origin TEXT,
+    images TEXT NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX outboxBySession ON outbox (sessionId);
+  CREATE INDEX outboxByOrigin ON outbox (origin) WHERE origin IS NOT NULL;
+  CREATE INDEX undelivered ON outbox (sessionId, rank)
+    WHERE state NOT IN ('delivered', 'removed');
+
+  CREATE TABLE images (
+    sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    imageId TEXT NOT NULL,
+    mediaType TEXT NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (sessionId, imageId)
+  ) STRICT;
+
+  CREATE TABLE approvalLog (
+    approvalId TEXT PRIMARY KEY,
+    sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    at INTEGER NOT NULL,
+    decision TEXT,
+    approval TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX approvalsBySession ON approvalLog (sessionId);
+
+  CREATE TABLE devices (
+    deviceId TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL,
+    -- The digest of a browser's secret, or a remote device's Noise key.
+    credential TEXT UNIQUE,
+    relayId TEXT UNIQUE,
+    -- Until its link is used, a remote device has only this.
+    linkSecret TEXT,
+    sessionId TEXT REFERENCES sessions ON DELETE CASCADE,
+    expires INTEGER,
+    terminal INTEGER NOT NULL DEFAULT 0,
+    lastSeen INTEGER,
+    push TEXT
+  ) STRICT;
+
+  CREATE TABLE accounts (
+    accountId TEXT PRIMARY KEY,
+    engine TEXT NOT NULL,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    key TEXT,
+    baseUrl TEXT,
+    model TEXT
+  ) STRICT;
+
+  CREATE TABLE rules (
+    ruleId TEXT PRIMARY KEY,
+    cwd TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    UNIQUE (cwd, rule)
+  ) STRICT`;
+
 /** What people asked for. A receipt promises that this survives a power cut. */
 export const appdataSchema: Schema = {
   synchronous: 'FULL',
-  migrations: [
-    `CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
-     CREATE TABLE projects (cwd TEXT PRIMARY KEY, trusted INTEGER, setUp TEXT) STRICT;
-     CREATE TABLE sessions (
-       sessionId TEXT PRIMARY KEY,
-       engine TEXT NOT NULL,
-       cwd TEXT NOT NULL,
-       title TEXT NOT NULL DEFAULT '',
-       titleSource TEXT NOT NULL DEFAULT 'prompt',
-       pinned INTEGER NOT NULL DEFAULT 0,
-       archived INTEGER NOT NULL DEFAULT 0,
-       unread INTEGER NOT NULL DEFAULT 0,
-       level TEXT NOT NULL,
-       model TEXT,
-       effort TEXT,
-       problem TEXT,
-      accountId TEXT NOT NULL,
-      retryAt INTEGER,
-      worktreeOf TEXT,
-      context TEXT,
-      -- What it takes to undo the last rewind, until a message is sent.
-      rewind TEXT,
-       -- Set before a run starts and cleared once it is settled, so a crash leaves it set.
-       running INTEGER NOT NULL DEFAULT 0,
-       updatedAt INTEGER NOT NULL
-     ) STRICT;
-     CREATE TABLE segments (
-       segment INTEGER PRIMARY KEY,
-       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-       engineSessionId TEXT,
-       -- It holds a message, so it must be resumed and never replaced.
-       begun INTEGER NOT NULL DEFAULT 0
-     ) STRICT;
-     CREATE INDEX segmentsBySession ON segments (sessionId);
-     CREATE INDEX segmentsByEngineId ON segments (engineSessionId);
-     -- Conversations that were deleted in Reins, and must not be discovered again.
-     CREATE TABLE deleted (engineSessionId TEXT PRIMARY KEY) STRICT;
-     -- The project's files at both ends of a turn, as trees in its store of checkpoints.
-    CREATE TABLE turns (
-      -- The millisecond at which it began, or the next free number.
-      turn INTEGER PRIMARY KEY,
-      sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-      -- The message that began it, unless the engine did.
-      rowId TEXT,
-      before TEXT NOT NULL,
-      after TEXT,
-      rewoundBy INTEGER
-    ) STRICT;
-    CREATE INDEX turnsBySession ON turns (sessionId);
-
-    CREATE TABLE operations (
-       operationId TEXT PRIMARY KEY,
-       digest TEXT NOT NULL,
-       result TEXT NOT NULL
-     ) STRICT;
-     CREATE TABLE outbox (
-       queueId TEXT PRIMARY KEY,
-       operationId TEXT NOT NULL UNIQUE,
-       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-       rank INTEGER NOT NULL,
-       state TEXT NOT NULL DEFAULT 'stored',
-       queue INTEGER NOT NULL,
-       held INTEGER NOT NULL DEFAULT 0,
-       reason TEXT,
-       resends TEXT,
-      author TEXT,
-      -- For an agent's message: the person's message that set the agents going.
-      origin TEXT,
-       images TEXT NOT NULL,
-       text TEXT NOT NULL
-     ) STRICT;
-     CREATE INDEX outboxBySession ON outbox (sessionId);
-    CREATE INDEX outboxByOrigin ON outbox (origin) WHERE origin IS NOT NULL;
-    CREATE INDEX undelivered ON outbox (sessionId, rank)
-       WHERE state NOT IN ('delivered', 'removed');
-     CREATE TABLE images (
-       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-       imageId TEXT NOT NULL,
-       mediaType TEXT NOT NULL,
-       bytes BLOB NOT NULL,
-       PRIMARY KEY (sessionId, imageId)
-     ) STRICT;
-     CREATE TABLE approvalLog (
-       approvalId TEXT PRIMARY KEY,
-       sessionId TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-       at INTEGER NOT NULL,
-       decision TEXT,
-       approval TEXT NOT NULL
-     ) STRICT;
-     CREATE INDEX approvalsBySession ON approvalLog (sessionId);
-     CREATE TABLE devices (
-       deviceId TEXT PRIMARY KEY,
-       name TEXT NOT NULL,
-       role TEXT NOT NULL,
-      -- The digest of a browser's secret, or a remote device's Noise key.
-      credential TEXT UNIQUE,
-      relayId TEXT UNIQUE,
-      -- Until its link is used, a remote device has only this.
-      linkSecret TEXT,
-      sessionId TEXT REFERENCES sessions ON DELETE CASCADE,
-      expires INTEGER,
-      terminal INTEGER NOT NULL DEFAULT 0,
-      lastSeen INTEGER,
-      push TEXT
-     ) STRICT;
-     CREATE TABLE accounts (
-      accountId TEXT PRIMARY KEY,
-      engine TEXT NOT NULL,
-      name TEXT NOT NULL,
-      kind TEXT NOT NULL,
-      folder TEXT NOT NULL,
-      key TEXT,
-      baseUrl TEXT,
-      model TEXT
-    ) STRICT;
-
-    CREATE TABLE rules (
-       ruleId TEXT PRIMARY KEY,
-       cwd TEXT NOT NULL,
-       rule TEXT NOT NULL,
-       UNIQUE (cwd, rule)
-     ) STRICT`,
-  ],
+  migrations: [APPDATA_TABLES],
 };
+
+const TIMELINE_TABLES = `
+  CREATE TABLE timelines (
+    timeline INTEGER PRIMARY KEY,
+    sessionId TEXT NOT NULL,
+    subagent TEXT NOT NULL,
+    generation INTEGER NOT NULL DEFAULT 0,
+    epoch INTEGER NOT NULL DEFAULT 0,
+    revision INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (sessionId, subagent)
+  ) STRICT;
+
+  CREATE TABLE rows (
+    row INTEGER PRIMARY KEY,
+    timeline INTEGER NOT NULL REFERENCES timelines ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    -- The epoch of its last settlement; NULL while it is in the overlay.
+    epoch INTEGER,
+    -- Where its first line is, once that has been read.
+    transcript INTEGER,
+    offset INTEGER,
+    -- 1 if it is on a branch that the conversation has left, plus twice the rewind that took it.
+    hidden INTEGER NOT NULL DEFAULT 0,
+    indexed INTEGER NOT NULL DEFAULT 0,
+    kind TEXT NOT NULL,
+    head TEXT NOT NULL,
+    UNIQUE (timeline, id),
+    UNIQUE (timeline, position)
+  ) STRICT;
+  CREATE INDEX rowsByEpoch ON rows (timeline, epoch);
+  CREATE INDEX rowsByTranscript ON rows (transcript);
+  CREATE INDEX subagents ON rows (timeline) WHERE kind = 'subagent';
+  CREATE INDEX unindexed ON rows (timeline, position) WHERE NOT indexed AND epoch IS NOT NULL;
+
+  CREATE TABLE bodies (
+    row INTEGER NOT NULL REFERENCES rows ON DELETE CASCADE,
+    part TEXT NOT NULL,
+    start INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (row, part, start)
+  ) STRICT;
+
+  CREATE TABLE images (
+    sessionId TEXT NOT NULL,
+    imageId TEXT NOT NULL,
+    mediaType TEXT NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (sessionId, imageId)
+  ) STRICT;
+
+  -- Without positions or content it is half the size of the text. Hits are checked against rows.
+  CREATE VIRTUAL TABLE search USING fts5(
+    text, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram'
+  );
+  -- Requests wait while it merges. Merging more segments at a time does less work in all.
+  INSERT INTO search (search, rank) VALUES ('automerge', 12), ('crisismerge', 48);
+  CREATE VIRTUAL TABLE trigrams USING fts5vocab(search, row);
+
+  CREATE TABLE transcripts (
+    transcript INTEGER PRIMARY KEY,
+    sessionId TEXT NOT NULL,
+    -- The engine's id for a segment, or the id of a subagent's row.
+    name TEXT NOT NULL,
+    progress TEXT,
+    UNIQUE (sessionId, name)
+  ) STRICT;
+
+  -- Each response once, by the engine's id, however many resumes and forks repeat it.
+  CREATE TABLE responses (
+    id TEXT PRIMARY KEY,
+    usage INTEGER NOT NULL,
+    output INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE usage (
+    usage INTEGER PRIMARY KEY,
+    day TEXT NOT NULL,
+    project TEXT NOT NULL,
+    model TEXT NOT NULL,
+    account TEXT NOT NULL,
+    input INTEGER NOT NULL,
+    cached INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    cost REAL,
+    UNIQUE (day, project, model, account)
+  ) STRICT;
+
+  -- Each transcript file as it was last seen.
+  CREATE TABLE files (
+    path TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    changedAt INTEGER NOT NULL,
+    -- Its session, until all that it holds has been read and indexed.
+    unreadIn TEXT
+  ) STRICT;
+  CREATE INDEX unreadFiles ON files (changedAt) WHERE unreadIn IS NOT NULL`;
 
 /** What happened. Engines delete, cut and omit things, so this is no disposable cache. */
 export const timelineSchema: Schema = {
   synchronous: 'NORMAL',
-  migrations: [
-    `CREATE TABLE timelines (
-       timeline INTEGER PRIMARY KEY,
-       sessionId TEXT NOT NULL,
-       subagent TEXT NOT NULL,
-       generation INTEGER NOT NULL DEFAULT 0,
-       epoch INTEGER NOT NULL DEFAULT 0,
-       revision INTEGER NOT NULL DEFAULT 0,
-       UNIQUE (sessionId, subagent)
-     ) STRICT;
-     CREATE TABLE rows (
-       row INTEGER PRIMARY KEY,
-       timeline INTEGER NOT NULL REFERENCES timelines ON DELETE CASCADE,
-       id TEXT NOT NULL,
-       position INTEGER NOT NULL,
-       -- The epoch of its last settlement; NULL while it is in the overlay.
-       epoch INTEGER,
-       -- Where its first line is, once that has been read.
-       transcript INTEGER,
-       offset INTEGER,
-       -- 1 if it is on a branch that the conversation has left, plus twice the rewind that took it.
-       hidden INTEGER NOT NULL DEFAULT 0,
-       indexed INTEGER NOT NULL DEFAULT 0,
-       kind TEXT NOT NULL,
-       head TEXT NOT NULL,
-       UNIQUE (timeline, id),
-       UNIQUE (timeline, position)
-     ) STRICT;
-     CREATE INDEX rowsByEpoch ON rows (timeline, epoch);
-     CREATE INDEX rowsByTranscript ON rows (transcript);
-     CREATE INDEX subagents ON rows (timeline) WHERE kind = 'subagent';
-     CREATE INDEX unindexed ON rows (timeline, position) WHERE NOT indexed AND epoch IS NOT NULL;
-     CREATE TABLE bodies (
-       row INTEGER NOT NULL REFERENCES rows ON DELETE CASCADE,
-       part TEXT NOT NULL,
-       start INTEGER NOT NULL,
-       text TEXT NOT NULL,
-       PRIMARY KEY (row, part, start)
-     ) STRICT;
-     CREATE TABLE images (
-       sessionId TEXT NOT NULL,
-       imageId TEXT NOT NULL,
-       mediaType TEXT NOT NULL,
-       bytes BLOB NOT NULL,
-       PRIMARY KEY (sessionId, imageId)
-     ) STRICT;
-     -- Without positions or content it is half the size of the text. Hits are checked against rows.
-     CREATE VIRTUAL TABLE search USING fts5(
-       text, content = '', contentless_delete = 1, detail = none, tokenize = 'trigram'
-     );
-     -- Requests wait while it merges. Merging more segments at a time does less work in all.
-    INSERT INTO search (search, rank) VALUES ('automerge', 12), ('crisismerge', 48);
-    CREATE VIRTUAL TABLE trigrams USING fts5vocab(search, row);
-     CREATE TABLE transcripts (
-       transcript INTEGER PRIMARY KEY,
-       sessionId TEXT NOT NULL,
-       -- The engine's id for a segment, or the id of a subagent's row.
-       name TEXT NOT NULL,
-       progress TEXT,
-       UNIQUE (sessionId, name)
-     ) STRICT;
-     -- Each response once, by the engine's id, however many resumes and forks repeat it.
-    CREATE TABLE responses (id TEXT PRIMARY KEY, usage INTEGER NOT NULL, output INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-
-    CREATE TABLE usage (
-      usage INTEGER PRIMARY KEY,
-      day TEXT NOT NULL,
-      project TEXT NOT NULL,
-      model TEXT NOT NULL,
-      account TEXT NOT NULL,
-      input INTEGER NOT NULL,
-      cached INTEGER NOT NULL,
-      output INTEGER NOT NULL,
-      cost REAL,
-      UNIQUE (day, project, model, account)
-    ) STRICT;
-
-    -- Each transcript file as it was last seen.
-     CREATE TABLE files (
-       path TEXT PRIMARY KEY,
-       size INTEGER NOT NULL,
-       changedAt INTEGER NOT NULL,
-       -- Its session, until all that it holds has been read and indexed.
-       unreadIn TEXT
-     ) STRICT;
-     CREATE INDEX unreadFiles ON files (changedAt) WHERE unreadIn IS NOT NULL`,
-  ],
+  migrations: [TIMELINE_TABLES],
 };

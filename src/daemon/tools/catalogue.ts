@@ -20,7 +20,10 @@ const UNASKED: Record<Level, Tool['effect'][]> = {
   'never-ask': ['read', 'write', 'outside'],
 };
 
-/** Reins's own tools, and their guards. Those are here, and so hold for both engines and for old threads. */
+/**
+ * Reins's own tools, and their guards. Those are here, and so hold for both engines and for old
+ * threads.
+ */
 export class Catalogue {
   readonly #tools: Tool[] = [];
   readonly #db: Database;

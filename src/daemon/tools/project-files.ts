@@ -7,7 +7,10 @@ const SECRET_NAME =
 const SECRET_CONTENT =
   /-----BEGIN [A-Z ]*PRIVATE KEY|\bAKIA[A-Z\d]{16}\b|\b(sk-(ant|proj)-|gh[pousr]_|github_pat_|xox[bp]-|AIza)[\w-]{20}/;
 
-/** A file that may leave the computer: a regular one, in the project by real path, not too large, and not a likely secret. */
+/**
+ * A file that may leave the computer: a regular one, in the project by real path, not too large,
+ * and not a likely secret.
+ */
 export function fileToSend(
   reach: Reach,
   named: string,

@@ -23,7 +23,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   effect: 'read' | 'write' | 'outside';
-  /** What the person is told where that is beyond the level, if there is more to say than the effect. */
+  /**
+   * What the person is told where that is beyond the level, if there is more to say than the
+   * effect.
+   */
   reason?: string;
   /** Without one, it is always there. */
   switch?: keyof ToolSwitches;

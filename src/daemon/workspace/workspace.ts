@@ -16,7 +16,10 @@ export interface Workspace {
   environment: Promise<NodeJS.ProcessEnv>;
 }
 
-/** Only a call that the person `asked` for, in a folder that they trust, runs a repository's programs. */
+/**
+ * Only a call that the person `asked` for, in a folder that they trust, runs a repository's
+ * programs.
+ */
 export async function gitIn(
   { environment, stores }: Workspace,
   cwd: string,

@@ -134,13 +134,15 @@ export async function removeWorktree(
       '--directory',
       ':/',
     ]);
-    if (ignored.length > 0 && !deleteIgnored)
+    if (ignored.length > 0 && !deleteIgnored) {
+      const named = ignored.slice(0, MOST_NAMED).join(', ');
+      const more = ignored.length > MOST_NAMED ? ' and more' : '';
       throw new ReinsError(
         'conflict',
-        `This worktree holds ignored files: ${ignored.slice(0, MOST_NAMED).join(', ')}${ignored.length > MOST_NAMED ? ' and more' : ''}. Move them, or have them deleted too.`,
+        `This worktree holds ignored files: ${named}${more}. Move them, or have them deleted too.`,
       );
-    await (
-      await gitIn(workspace, worktreeOf, 'background')
-    ).text(['worktree', 'remove', repositoryRoot(cwd) ?? cwd]);
+    }
+    const project = await gitIn(workspace, worktreeOf, 'background');
+    await project.text(['worktree', 'remove', repositoryRoot(cwd) ?? cwd]);
   });
 }

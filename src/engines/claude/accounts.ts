@@ -1,4 +1,7 @@
-/** Claude under each kind of account. Reins never reads a token: it only says which folder or key to use. */
+/**
+ * Claude under each kind of account. Reins never reads a token: it only says which folder or key to
+ * use.
+ */
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';

@@ -229,7 +229,10 @@ export class ClaudeEngine implements Engine {
     });
   }
 
-  /** Starts Claude only to ask it something. Settings can hold a sign-in, but nothing in them should run. */
+  /**
+   * Starts Claude only to ask it something. Settings can hold a sign-in, but nothing in them should
+   * run.
+   */
   async #consult<Answer>(spec: RunSpec, ask: (host: Host) => Promise<Answer>): Promise<Answer> {
     const options = optionsFor(spec, this.#context.reinsHome);
     const settings = { ...(options.settings as object), disableAllHooks: true };

@@ -9,7 +9,6 @@ import type {
   SDKMessage,
   SDKUserMessage,
 } from '@anthropic-ai/claude-agent-sdk/core';
-
 import type { ToolSpec, ToolUse } from '../engine.ts';
 
 /** Those declared here work, but are missing from the SDK's types or declared otherwise. */

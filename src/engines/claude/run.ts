@@ -15,7 +15,6 @@ import { MODES } from './options.ts';
 import { askPermission } from './permissions.ts';
 import { Tasks } from './tasks.ts';
 import { Turns } from './turns.ts';
-
 import type { Limit } from '../../protocol/accounts.ts';
 import { limitsOf } from './usage.ts';
 

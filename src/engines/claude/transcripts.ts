@@ -10,7 +10,10 @@ import { branchFinder } from './branches.ts';
 import { factsOfLine } from './lines.ts';
 import type { Line } from './records.ts';
 
-/** `homes` are the folders of all accounts. `ownHosts` counts the engines that Reins itself has running for a session. */
+/**
+ * `homes` are the folders of all accounts. `ownHosts` counts the engines that Reins itself has
+ * running for a session.
+ */
 export function claudeTranscripts(
   homes: () => string[],
   ownHosts: (sessionId: string) => number,

@@ -141,7 +141,10 @@ export class Turns {
     this.#sent.delete(operationId);
   }
 
-  /** A message that opens a turn is on disk by now, and one that joins it soon. Echoes prove nothing. */
+  /**
+   * A message that opens a turn is on disk by now, and one that joins it soon. Echoes prove
+   * nothing.
+   */
   #readProof(): void {
     if (!this.#unread) return;
     this.#emit({ type: 'recorded' });

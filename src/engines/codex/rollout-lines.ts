@@ -17,7 +17,6 @@ import type { Change, Item } from './frames.ts';
 import { editsOf, factsOf, failureOf } from './items.ts';
 import { callIdOf, itemlessFacts, olderCallFacts, shellEscapeFacts } from './rollout-calls.ts';
 import type { Line, Payload, StoredChanges, StoredItem } from './rollout-records.ts';
-
 import { usageReader } from './usage.ts';
 
 export type Earlier = () => Iterable<Entry<Line>>;

@@ -29,7 +29,10 @@ export async function trustConfig(
   };
 }
 
-/** Codex calls `git status` by itself, which runs a repository's filters. Git has no switch for them. */
+/**
+ * Codex calls `git status` by itself, which runs a repository's filters. Git has no switch for
+ * them.
+ */
 async function refuseGitFilters(cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
   const args = [
     'config',

@@ -4,7 +4,10 @@ import type { Line, Payload, Tokens } from './rollout-records.ts';
 /** How far back a turn's context is looked for. Past that, the last one found will do. */
 const MOST_EARLIER = 200;
 
-/** New files record each response under its id. Old ones have only running counts, which they repeat. */
+/**
+ * New files record each response under its id. Old ones have only running counts, which they
+ * repeat.
+ */
 export function usageReader(): (
   line: Line,
   earlier: () => Iterable<Entry<Line>>,

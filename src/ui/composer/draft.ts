@@ -1,6 +1,5 @@
 import { Store } from '../../client/store.ts';
 import { limits } from '../../protocol/limits.ts';
-
 import { draftAttachments, type Attachment } from '../state/device-storage.ts';
 import { showError } from '../state/toast.ts';
 import { base64Of, fitImage } from './fit-image.ts';

@@ -1,7 +1,10 @@
 import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { navigate } from '../state/route.ts';
 
-/** A real link within the app: a modified click still opens a new tab, and another computer a new page. */
+/**
+ * A real link within the app: a modified click still opens a new tab, and another computer a new
+ * page.
+ */
 export function Link(props: ComponentProps<'a'> & { href: string }): ReactNode {
   function follow(event: MouseEvent): void {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;

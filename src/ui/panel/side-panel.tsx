@@ -2,7 +2,6 @@ import { use, useMemo, type ComponentType, type ReactNode } from 'react';
 import type { SessionView } from '../../client/session-view.ts';
 import type { RowOf } from '../../protocol/rows.ts';
 import { Empty } from '../controls/empty.tsx';
-
 import type { Panel, Tool } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';

@@ -6,7 +6,10 @@ import { draftOf } from '../composer/draft.ts';
 
 type Earlier = Pick<RowOf<'user'>, 'id' | 'text' | 'images'>;
 
-/** Puts a message of one session into the composer of another, or its own, unless something is there. */
+/**
+ * Puts a message of one session into the composer of another, or its own, unless something is
+ * there.
+ */
 export function offerAgain({ text, images = [] }: Earlier, from: string, to = from): void {
   const draft = draftOf(to);
   if (draft.text.get() || draft.attached.get().length > 0) return;

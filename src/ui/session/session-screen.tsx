@@ -1,6 +1,5 @@
 import { boundKey, LOCAL } from '../state/computers.ts';
 import { useSeen } from '../state/notifications.ts';
-
 import { SessionActions } from './session-actions.tsx';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { Empty } from '../controls/empty.tsx';

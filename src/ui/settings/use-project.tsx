@@ -4,7 +4,10 @@ import { baseName } from '../paths.ts';
 import { sessions } from '../state/daemon.ts';
 import { route } from '../state/route.ts';
 
-/** The project that a page of settings is about, at first the open one, and the control that picks another. */
+/**
+ * The project that a page of settings is about, at first the open one, and the control that picks
+ * another.
+ */
 export function useProject(): [cwd: string | undefined, picker: ReactNode] {
   const [projects] = useState(() => {
     const [here, all = []] = [route.get(), sessions.get()];

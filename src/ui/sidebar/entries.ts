@@ -1,5 +1,4 @@
 import type { Session } from '../../protocol/sessions.ts';
-
 import type { Daemon, Listed } from '../state/daemon.ts';
 
 const SHOWN_AT_FIRST = 6;

@@ -62,7 +62,10 @@ export async function click(devtools: Devtools, backendNodeId: number): Promise<
     await devtools('Input.dispatchMouseEvent', { type, ...at });
 }
 
-/** Runs in the page. Lists and pickers are the browser's own windows, which DevTools input does not reach. */
+/**
+ * Runs in the page. Lists and pickers are the browser's own windows, which DevTools input does not
+ * reach.
+ */
 const PICK = `function (text) {
   const isList = this.matches('select');
   if (!isList && !/^(date|datetime-local|month|week|time|color|range)$/.test(this.type))
