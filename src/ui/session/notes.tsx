@@ -15,19 +15,12 @@ interface Props {
 export function NotLoaded({ detail: { notLoaded, session } }: Props): ReactNode {
   if (notLoaded.length === 0) return null;
   return (
-    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+    <Offer action="Trust" onClick={() => act('project.trust', { cwd: session.cwd, trusted: true })}>
       <ShieldOff className="size-3.5" />
       <p className="flex-1 wrap-anywhere">
         Not loaded until you trust this folder: {notLoaded.join(', ')}
       </p>
-      <button
-        type="button"
-        className="button quiet text-xs text-link"
-        onClick={() => act('project.trust', { cwd: session.cwd, trusted: true })}
-      >
-        Trust
-      </button>
-    </div>
+    </Offer>
   );
 }
 
@@ -62,9 +55,9 @@ export function LevelNote({ detail: { levelInForce, session } }: Props): ReactNo
   const name = (level: Level): string =>
     engine?.levels.find((one) => one.level === level)?.label ?? level;
   return (
-    <p role="status" className="px-3.5 text-xs text-warn">
+    <Warning>
       {name(levelInForce)} is still in force. {name(session.level)} starts with the next turn.
-    </p>
+    </Warning>
   );
 }
 
@@ -72,40 +65,32 @@ export function Unavailable({ detail: { elsewhere, cannotResume } }: Props): Rea
   const inTerminal =
     'This session is open in a terminal. It shows here live, and a message waits until it is closed there.';
   if (!cannotResume && !elsewhere) return null;
-  return (
-    <p role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
-      {cannotResume ?? inTerminal}
-    </p>
-  );
+  return <Warning>{cannotResume ?? inTerminal}</Warning>;
 }
 
 export function Loading({ detail: { loading, outbox, session } }: Props): ReactNode {
   const engine = useEngine(session.engine);
   if (!loading) return null;
   return (
-    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+    <Offer
+      action="Compact next"
+      disabled={outbox.some(({ text }) => text === '/compact')}
+      onClick={() => send({ sessionId: session.sessionId, text: '/compact', queue: true })}
+    >
       <p role="status" className="flex-1">
         {engine?.label} is loading this conversation ({Math.round(loading / 1e6)} MB), which can
         take a minute. Compacting it makes that quicker.
       </p>
-      <button
-        type="button"
-        disabled={outbox.some(({ text }) => text === '/compact')}
-        className="button quiet text-xs text-link"
-        onClick={() => send({ sessionId: session.sessionId, text: '/compact', queue: true })}
-      >
-        Compact next
-      </button>
-    </div>
+    </Offer>
   );
 }
 
 export function Overlaps({ detail: { overlaps, session } }: Props): ReactNode {
   return [...Map.groupBy(overlaps, ({ title }) => title)].map(([title, files]) => (
-    <p key={title} role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
+    <Warning key={title}>
       “{title}” is running too, and has also edited{' '}
       {files.map(({ path }) => relativeTo(session.cwd, path)).join(', ')}.
-    </p>
+    </Warning>
   ));
 }
 
@@ -116,18 +101,43 @@ export function Rewound({ detail: { canUndoRewind, session } }: Props): ReactNod
   });
   if (!canUndoRewind) return null;
   return (
-    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+    <Offer
+      action="Undo"
+      disabled={undo.busy}
+      onClick={() => undo.call({ sessionId: session.sessionId })}
+    >
       <p className="flex-1">
         {undo.error ?? 'Rewound. That can be undone until your next message.'}
       </p>
-      <button
-        type="button"
-        disabled={undo.busy}
-        className="button quiet text-xs text-link"
-        onClick={() => undo.call({ sessionId: session.sessionId })}
-      >
-        Undo
+    </Offer>
+  );
+}
+
+/** A quiet note with one thing to do about it. */
+function Offer({
+  action,
+  children,
+  ...button
+}: {
+  action: string;
+  disabled?: boolean;
+  onClick: () => void;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <div className="flex items-center gap-2 pl-3.5 text-xs text-muted">
+      {children}
+      <button type="button" className="button quiet text-xs text-link" {...button}>
+        {action}
       </button>
     </div>
+  );
+}
+
+function Warning({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <p role="status" className="px-3.5 text-xs wrap-anywhere text-warn">
+      {children}
+    </p>
   );
 }
