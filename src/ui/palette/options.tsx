@@ -27,7 +27,7 @@ export interface Option {
 }
 
 export const kindNames = {
-  user: 'Your message',
+  user: 'Message',
   assistant: 'Answer',
   reasoning: 'Reasoning',
   command: 'Command',

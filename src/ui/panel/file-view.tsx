@@ -37,7 +37,7 @@ export function FileView({ path, line, rendered, fallback }: Props): ReactNode {
         return (
           <div tabIndex={0} className="scroller p-4">
             <Previewed value={path}>
-              <Markdown text={file.text} />
+              <Markdown text={fenceFrontMatter(file.text)} />
             </Previewed>
           </div>
         );
@@ -57,6 +57,11 @@ export function FileView({ path, line, rendered, fallback }: Props): ReactNode {
     case 'binary':
       return <Empty>A binary file of {counted(file.bytes, 'byte')}.</Empty>;
   }
+}
+
+/** Skills and agents' instructions begin with YAML, which Markdown would take for a heading. */
+function fenceFrontMatter(text: string): string {
+  return text.replace(/^---\r?\n([\w-]+:.*?)\r?\n---(?=\r?\n|$)/s, '~~~~yaml\n$1\n~~~~');
 }
 
 function listLines(text: string, marked: number | undefined): Line[] {

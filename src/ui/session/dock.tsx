@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { isAtRest } from '../../client/session-list.ts';
 import type { SessionView } from '../../client/session-view.ts';
+import { senderOf } from '../../protocol/agent-messages.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { Approvals } from '../approvals/approvals.tsx';
 import { Composer, type Outgoing } from '../composer/composer.tsx';
@@ -40,9 +41,9 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
 
   function earlier(): string[] {
     const rows = view.window.get()?.rows ?? [];
-    return rows.flatMap((row) =>
-      row.kind === 'user' && row.text && !row.body?.text ? [row.text] : [],
-    );
+    return rows
+      .flatMap((row) => (row.kind === 'user' && row.text && !row.body?.text ? [row.text] : []))
+      .filter((text) => !senderOf(text).sessionId);
   }
 
   function onSend(message: Outgoing): boolean {

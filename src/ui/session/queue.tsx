@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, Pencil, SendHorizontal, X } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { pendingMessages, type PendingMessage } from '../../client/pending-messages.ts';
+import { senderOf } from '../../protocol/agent-messages.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import { IconButton } from '../controls/icon-button.tsx';
 import { isComposing } from '../keys.ts';
@@ -81,7 +82,7 @@ function QueuedMessage({
     <>
       <span className="flex-1 truncate">
         {entry.by && <span className="text-muted">{entry.by}: </span>}
-        {firstLine(text)}{' '}
+        {firstLine(entry.by ? senderOf(text).text : text)}{' '}
         {images.length > 0 && <span className="text-muted">{counted(images.length, 'image')}</span>}
       </span>
       {index > 0 && (

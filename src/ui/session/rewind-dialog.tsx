@@ -1,4 +1,5 @@
 import { use, useState, type ReactNode } from 'react';
+import { senderOf } from '../../protocol/agent-messages.ts';
 import type { RowOf } from '../../protocol/rows.ts';
 import { Diff } from '../code/diff.tsx';
 import { Dialog } from '../controls/dialog.tsx';
@@ -29,7 +30,9 @@ export function RewindDialog({
   const rewind = useCall('rewind.apply', () => offerAgain({ ...row, text }, sessionId));
   return (
     <Dialog title="Go back to before this message" onClose={onClose} wide>
-      <p className="shrink-0 truncate rounded-lg bg-soft px-3 py-2 text-sm">{firstLine(text)}</p>
+      <p className="shrink-0 truncate rounded-lg bg-soft px-3 py-2 text-sm">
+        {firstLine(row.by ? senderOf(text).text : text)}
+      </p>
       <p className="text-sm text-muted">
         {preview
           ? (preview.noFiles ??
