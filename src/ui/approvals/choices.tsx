@@ -61,7 +61,7 @@ export function Choices({
           enterKeyHint="send"
           value={reason}
           onChange={({ target }) => setReason(target.value)}
-          className="field flex-1 basis-48 md:text-sm [@media(height<26rem)]:not-focus:hidden"
+          className="field flex-1 basis-56 md:text-sm [@media(height<26rem)]:not-focus:hidden"
         />
       </form>
     </>

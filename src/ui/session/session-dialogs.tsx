@@ -74,7 +74,9 @@ export function RemoveWorktree({ session: { sessionId }, onClose }: Props): Reac
   const { call, error } = useCall('worktree.remove', onClose);
   return (
     <Dialog title="Remove this worktree?" onClose={onClose}>
-      <p className="text-sm">Its branch and this conversation stay.</p>
+      <p className="text-sm">
+        Its branch stays. You can still read this session, but it cannot go on.
+      </p>
       <Confirm
         verb="Remove"
         also="Also delete the files in it that git ignores"

@@ -74,7 +74,9 @@ export function SessionScreen({
           </ScreenHeader>
           {error ? (
             <Empty title="This session cannot be shown">
-              <p className="mb-3">{error.message}</p>
+              <p className="mb-3">
+                {error.code === 'not-found' ? 'It may have been deleted.' : error.message}
+              </p>
               <Link href="/new" className="button text-ink">
                 New session
               </Link>
