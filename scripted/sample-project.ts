@@ -1,6 +1,8 @@
 /** The project that the demo opens: a shopping cart with one real bug and a test that finds it. */
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inherited } from './environment.ts';
 
 export const bug = {
   path: 'src/cart.js',
@@ -71,7 +73,19 @@ export function createSampleProject(parent: string): string {
     mkdirSync(dirname(join(project, path)), { recursive: true });
     writeFileSync(join(project, path), content);
   }
+  commitAll(project);
   return project;
+}
+
+/** Changes, rewind and worktrees need a repository. Without git, the rest of the demo still works. */
+function commitAll(project: string): void {
+  const env = { ...inherited(['PATH', 'SystemRoot']), GIT_CONFIG_NOSYSTEM: '1' };
+  const git = (...args: string[]) => spawnSync('git', args, { cwd: project, env });
+  git('init', '--initial-branch=main');
+  git('config', 'user.name', 'Demo');
+  git('config', 'user.email', 'demo@example.com');
+  git('add', '.');
+  git('commit', '--message=Open the shop');
 }
 
 export function restoreBug(project: string): void {

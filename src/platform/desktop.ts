@@ -7,44 +7,42 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { APP_FOLDER } from './app-files.ts';
-import { writeLauncher } from './launcher-script.ts';
+import { launcherPath, writeLauncher } from './launcher-script.ts';
 import { windowsProgram } from './windows-programs.ts';
 
 const ICON = join(APP_FOLDER, 'icon-512.png');
+const SERVE = ['serve', '--quiet'];
 
 interface Desktop {
-  /** All that `install` makes outside Reins's home. */
+  /** All that `install` makes. */
   paths: string[];
-  install(this: void, reinsHome: string): void;
+  install(this: void): void;
   unregister?(this: void): void;
 }
 
 export function installDesktop(reinsHome: string): string[] {
-  const { paths, install } = desktop();
+  const { paths, install } = desktop(reinsHome);
   for (const path of paths) {
     rmSync(path, { recursive: true, force: true });
     mkdirSync(dirname(path), { recursive: true });
   }
-  install(reinsHome);
+  install();
   return paths;
 }
 
-export function uninstallDesktop(): string[] {
-  const { paths, unregister } = desktop();
+export function uninstallDesktop(reinsHome: string): string[] {
+  const { paths, unregister } = desktop(reinsHome);
   unregister?.();
   for (const path of paths) rmSync(path, { recursive: true, force: true });
   return paths;
 }
 
-function desktop(): Desktop {
-  return process.platform === 'darwin'
-    ? macOs()
-    : process.platform === 'win32'
-      ? windows()
-      : linux();
+function desktop(reinsHome: string): Desktop {
+  if (process.platform === 'darwin') return macOs(reinsHome);
+  return process.platform === 'win32' ? windows(reinsHome) : linux(reinsHome);
 }
 
-function linux(): Desktop {
+function linux(reinsHome: string): Desktop {
   const entry = join(
     process.env.XDG_DATA_HOME || join(homedir(), '.local/share'),
     'applications/reins.desktop',
@@ -55,36 +53,44 @@ function linux(): Desktop {
   );
   // What `systemctl enable` makes, without needing a running systemd.
   const wanted = join(dirname(unit), 'default.target.wants/reins.service');
+  const [open, serve] = [launcherPath(reinsHome, 'open'), launcherPath(reinsHome, 'serve')];
   const quoted = (path: string, special: RegExp): string =>
     `"${path.replaceAll(special, '\\$&').replaceAll('%', '%%')}"`;
+  const entryLines = [
+    '[Desktop Entry]',
+    'Type=Application',
+    'Name=Reins',
+    // The value is unescaped once as a string, and once more as a command.
+    `Exec=${quoted(open, /["`$\\]/g).replaceAll('\\', '\\\\')}`,
+    `Icon=${ICON}`,
+    'Categories=Development;',
+  ];
+  const unitLines = [
+    '[Unit]',
+    'Description=Reins',
+    '[Service]',
+    `ExecStart=${quoted(serve, /["\\]/g)}`,
+    // A daemon that makes way for a newer one leaves that running, so nothing but itself is ended.
+    'KillMode=process',
+    '[Install]',
+    'WantedBy=default.target',
+  ];
   return {
-    paths: [entry, unit, wanted],
-    install(reinsHome) {
-      // A desktop entry's value is unescaped once as a string, and once more as a command.
-      const open = quoted(writeLauncher(reinsHome, 'open', []), /["`$\\]/g).replaceAll(
-        '\\',
-        '\\\\',
-      );
-      const serve = quoted(writeLauncher(reinsHome, 'serve', ['serve', '--quiet']), /["\\]/g);
-      writeFileSync(
-        entry,
-        `[Desktop Entry]\nType=Application\nName=Reins\nExec=${open}\nIcon=${ICON}\nCategories=Development;\n`,
-      );
-      // A daemon that makes way for a newer one leaves that running, so nothing but itself is ended.
-      writeFileSync(
-        unit,
-        `[Unit]\nDescription=Reins\n\n[Service]\nExecStart=${serve}\nKillMode=process\n\n[Install]\nWantedBy=default.target\n`,
-      );
+    paths: [entry, unit, wanted, open, serve],
+    install() {
+      writeLauncher(open, reinsHome, []);
+      writeLauncher(serve, reinsHome, SERVE);
+      writeFileSync(entry, `${entryLines.join('\n')}\n`);
+      writeFileSync(unit, `${unitLines.join('\n')}\n`);
       symlinkSync(unit, wanted);
     },
   };
 }
 
-function macOs(): Desktop {
-  const [app, agent] = [
-    join(homedir(), 'Applications/Reins.app'),
-    join(homedir(), 'Library/LaunchAgents/app.reins.daemon.plist'),
-  ];
+function macOs(reinsHome: string): Desktop {
+  const app = join(homedir(), 'Applications/Reins.app');
+  const agent = join(homedir(), 'Library/LaunchAgents/app.reins.daemon.plist');
+  const serve = launcherPath(reinsHome, 'serve');
   const plist = (entries: Record<string, string | true>): string => {
     const value = (one: string | true): string =>
       one === true
@@ -99,11 +105,12 @@ function macOs(): Desktop {
     return whole;
   };
   return {
-    paths: [app, agent],
-    install(reinsHome) {
+    paths: [app, agent, serve],
+    install() {
       for (const folder of ['MacOS', 'Resources'])
         mkdirSync(join(app, 'Contents', folder), { recursive: true });
-      writeLauncher(reinsHome, 'reins', [], join(app, 'Contents/MacOS'));
+      writeLauncher(join(app, 'Contents/MacOS/reins'), reinsHome, []);
+      writeLauncher(serve, reinsHome, SERVE);
       writeFileSync(
         join(app, 'Contents/Resources/reins.icns'),
         chunk('icns', chunk('ic09', readFileSync(ICON))),
@@ -122,7 +129,7 @@ function macOs(): Desktop {
         agent,
         plist({
           Label: 'app.reins.daemon',
-          Program: writeLauncher(reinsHome, 'serve', ['serve', '--quiet']),
+          Program: serve,
           RunAtLoad: true,
           AbandonProcessGroup: true,
         }),
@@ -131,11 +138,13 @@ function macOs(): Desktop {
   };
 }
 
-function windows(): Desktop {
+function windows(reinsHome: string): Desktop {
   const shortcut = join(
     process.env.APPDATA ?? '',
     'Microsoft/Windows/Start Menu/Programs/Reins.lnk',
   );
+  const icon = join(reinsHome, 'reins.ico');
+  const [open, start] = [launcherPath(reinsHome, 'open'), launcherPath(reinsHome, 'start')];
   // Paths go in by the environment, where none needs quoting.
   const powershell = (script: string, paths: Record<string, string> = {}): void =>
     void execFileSync(
@@ -144,9 +153,12 @@ function windows(): Desktop {
       { env: { ...process.env, ...paths }, windowsHide: true },
     );
   return {
-    paths: [shortcut],
-    install(reinsHome) {
-      const [png, icon] = [readFileSync(ICON), join(reinsHome, 'reins.ico')];
+    paths: [shortcut, icon, open, start],
+    install() {
+      writeLauncher(open, reinsHome, []);
+      // `status` starts the daemon in the background, so that no console stays open.
+      writeLauncher(start, reinsHome, ['status']);
+      const png = readFileSync(ICON);
       const header = Buffer.from('00000100010000000000010020000000000016000000', 'hex');
       header.writeUInt32LE(png.length, 14);
       writeFileSync(icon, Buffer.concat([header, png]));
@@ -158,13 +170,7 @@ function windows(): Desktop {
         '$how = New-ScheduledTaskSettingsSet -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries -ExecutionTimeLimit 0',
         'Register-ScheduledTask -Force -TaskName Reins -Trigger $when -Settings $how -Action (New-ScheduledTaskAction -Execute $env:START)',
       ];
-      // `status` starts the daemon in the background, so that no console stays open.
-      powershell(script.join('; '), {
-        SHORTCUT: shortcut,
-        ICON: icon,
-        OPEN: writeLauncher(reinsHome, 'open', []),
-        START: writeLauncher(reinsHome, 'start', ['status']),
-      });
+      powershell(script.join('; '), { SHORTCUT: shortcut, ICON: icon, OPEN: open, START: start });
     },
     unregister: () =>
       powershell(

@@ -9,29 +9,26 @@ export const reinsCommand = (...args: string[]): [string, ...string[]] => [
   ...args,
 ];
 
-/** A script in a folder, that runs a `reins` command for this home. Gives its path. */
-export function writeLauncher(
-  reinsHome: string,
-  name: string,
-  args: string[],
-  folder = reinsHome,
-): string {
-  const command = reinsCommand(...args);
-  if (process.platform === 'win32') {
-    const lines = [
-      '@echo off',
-      'chcp 65001 >nul',
-      `set "REINS_HOME=${reinsHome}"`,
-      command.map((word) => `"${word}"`).join(' '),
-      '',
-    ];
-    writeFileSync(join(folder, `${name}.cmd`), lines.join('\r\n').replaceAll('%', '%%'));
-    return join(folder, `${name}.cmd`);
-  }
-  writeFileSync(
-    join(folder, name),
-    `#!/bin/sh\nexport REINS_HOME=${quote(reinsHome)}\nexec ${shellLine(command)}\n`,
-    { mode: 0o755 },
-  );
-  return join(folder, name);
+export const launcherPath = (folder: string, name: string): string =>
+  join(folder, process.platform === 'win32' ? `${name}.cmd` : name);
+
+/** Writes a script that runs a `reins` command for this home. */
+export function writeLauncher(path: string, reinsHome: string, args: string[]): void {
+  const script = process.platform === 'win32' ? batchScript : shellScript;
+  writeFileSync(path, script(reinsHome, reinsCommand(...args)), { mode: 0o755 });
+}
+
+function shellScript(reinsHome: string, command: string[]): string {
+  return `#!/bin/sh\nexport REINS_HOME=${quote(reinsHome)}\nexec ${shellLine(command)}\n`;
+}
+
+function batchScript(reinsHome: string, command: string[]): string {
+  const lines = [
+    '@echo off',
+    'chcp 65001 >nul',
+    `set "REINS_HOME=${reinsHome}"`,
+    command.map((word) => `"${word}"`).join(' '),
+    '',
+  ];
+  return lines.join('\r\n').replaceAll('%', '%%');
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { NATIVE_HOST } from '../protocol/tools.ts';
-import { writeLauncher } from './launcher-script.ts';
+import { launcherPath, writeLauncher } from './launcher-script.ts';
 import { windowsProgram } from './windows-programs.ts';
 
 /** Each browser's own name for itself, on Linux and elsewhere. Chrome comes first. */
@@ -20,7 +20,8 @@ export function installNativeHost(
   extensionId: string,
   profile?: string,
 ): string[] {
-  const path = writeLauncher(reinsHome, 'browser-host', ['browser', 'host']);
+  const path = launcherPath(reinsHome, 'browser-host');
+  writeLauncher(path, reinsHome, ['browser', 'host']);
   const manifest = JSON.stringify({
     name: NATIVE_HOST,
     description: 'Reins',

@@ -37,11 +37,12 @@ export function addDaemonCommands(program: Command): void {
     });
   program
     .command('uninstall')
-    .description('remove those two; your data stays')
+    .description('remove the icon and the start at login; your data stays')
     .action(async () => {
+      const paths = (await import('../../platform/desktop.ts')).uninstallDesktop(reinsHome());
       output.print(
-        { paths: (await import('../../platform/desktop.ts')).uninstallDesktop() },
-        `Removed. Your data is still in ${reinsHome()}.`,
+        { paths },
+        `Reins has no icon now, and does not start at login. Your data is still in ${reinsHome()}.`,
       );
     });
 

@@ -36,7 +36,7 @@ export function addHistoryCommands(program: Command): void {
   onSession('pin', 'keep a session at the top of the list')
     .option('--undo', 'unpin it')
     .action((typed: string, { undo }: { undo?: boolean }) => organize(typed, { pinned: !undo }));
-  onSession('archive', "take a session off the app's list; search still finds it")
+  onSession('archive', "move a session to the end of the app's list")
     .option('--undo', 'bring it back')
     .action((typed: string, { undo }: { undo?: boolean }) => organize(typed, { archived: !undo }));
   onSession('delete', "remove Reins's copy of a session for good")
