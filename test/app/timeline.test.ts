@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { gate, run, say } from '../../scripted/model.ts';
+import { checklist, gate, run, say } from '../../scripted/model.ts';
 import { test } from './app.ts';
 
 const paragraphs = (name: string, count: number): string =>
@@ -82,6 +82,14 @@ test('the row being read stays still while text streams in and older rows load',
 
   await page.getByRole('button', { name: 'Go to the newest row' }).click();
   await app.inView(timeline.getByText('Late 20:'));
+});
+
+test('a turn shows its checklist once, as it last stood', async ({ app, world }) => {
+  await app.openSession({ engine: 'claude' });
+  const steps = [[checklist(['Read'])], [checklist(['Read', 'Write'])], [say('Planned.')]];
+  await app.send(world.model.script('Plan', ...steps));
+  await app.answered('Planned.');
+  expect(await app.row('checklist').allInnerTexts()).toEqual([expect.stringContaining('Write')]);
 });
 
 test('finished steps fold, and a long output opens whole', async ({ app, world }) => {

@@ -3,7 +3,7 @@ import { ReinsError } from '../../protocol/errors.ts';
 import { isWhole, linesBefore, linesFrom } from './lines.ts';
 import { openTranscript } from './transcript-file.ts';
 
-/** Where to cut a conversation so that it ends before the message at `offset`. Nothing if that is its first. */
+/** Where a conversation ends just before the message at `offset`. Nothing if that is its first. */
 export function cutBefore(
   transcripts: Transcripts,
   path: string,

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { senderOf } from '../../protocol/agent-messages.ts';
 import type { Row } from '../../protocol/rows.ts';
 import type { Database } from '../store/database.ts';
 import { PIECE_LENGTH } from '../timeline/body-store.ts';
@@ -55,6 +56,8 @@ function headTexts(head: Row): (string | undefined)[] {
         ]),
         ...(head.answers ?? []).flat(),
       ];
+    case 'user':
+ return [head.body?.text ? '' : senderOf(head.text).text];
     case 'subagent':
       return [head.title];
     default:

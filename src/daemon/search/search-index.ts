@@ -98,8 +98,9 @@ export class SearchIndex {
     count: number,
   ): Candidate[] {
     return this.#db.all(
-      `SELECT (rowid >> 12 & ${2 ** 28 - 1}) + ${FIRST_POSITION} AS position, rowid & 4095 AS passage FROM search
-       WHERE search MATCH ?2 AND rowid >= (?1 << 40) AND rowid < ${rowid('?1', '?3')} + CAST(?4 AS INTEGER)
+      `SELECT (rowid >> 12 & ${2 ** 28 - 1}) + ${FIRST_POSITION} AS position, rowid & 4095 AS passage
+       FROM search WHERE search MATCH ?2 AND rowid >= (?1 << 40)
+         AND rowid < ${rowid('?1', '?3')} + CAST(?4 AS INTEGER)
        ORDER BY rowid DESC LIMIT ?5`,
       timeline,
       query,

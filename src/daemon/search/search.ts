@@ -84,7 +84,8 @@ function* placesFor(
     values: unknown[],
   ): Generator<Place> {
     const places = timeline.all<Place>(
-      `SELECT timeline, sessionId, subagent FROM timelines WHERE ${column} IN (SELECT value FROM json_each(?)) ORDER BY timeline`,
+      `SELECT timeline, sessionId, subagent FROM timelines
+       WHERE ${column} IN (SELECT value FROM json_each(?)) ORDER BY timeline`,
       JSON.stringify(values),
     );
     const bySession = Map.groupBy(places, (place) => place.sessionId);

@@ -171,7 +171,8 @@ export class RowStore {
   hide(transcript: number, spans: Span[]): boolean {
     const within =
       'EXISTS (SELECT 1 FROM json_each(?2) WHERE value ->> 0 <= offset AND offset < value ->> 1)';
-    const sql = `UPDATE rows SET hidden = hidden + 1 - 2 * (hidden % 2) WHERE transcript = ?1 AND hidden % 2 != ${within}`;
+    const sql = `UPDATE rows SET hidden = hidden + 1 - 2 * (hidden % 2)
+      WHERE transcript = ?1 AND hidden % 2 != ${within}`;
     return this.#db.run(sql, transcript, JSON.stringify(spans)).changes > 0;
   }
 
@@ -187,7 +188,8 @@ export class RowStore {
   /** The name of a shown row's transcript, and where in it the row begins. */
   sourceOf(id: string): { name: string; offset: number } | undefined {
     const sql =
-      'SELECT name, offset FROM rows JOIN transcripts USING (transcript) WHERE timeline = ? AND id = ? AND NOT hidden';
+      `SELECT name, offset FROM rows JOIN transcripts USING (transcript)
+      WHERE timeline = ? AND id = ? AND NOT hidden`;
     return this.#db.get(sql, this.#timeline, id);
   }
 

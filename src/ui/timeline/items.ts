@@ -32,7 +32,7 @@ export function foldRows(rows: readonly Row[], beingRead: readonly Item[] = []):
 
   const items: Item[] = [];
   let run: StepRow[] = [];
-  for (const row of rows) {
+  for (const row of withoutOldChecklists(rows, new Set(known.map(({ id }) => id)))) {
     if (isStep(row) && mayFold(row)) run.push(row);
     else {
       items.push(...close(run), single(row));
@@ -40,6 +40,13 @@ export function foldRows(rows: readonly Row[], beingRead: readonly Item[] = []):
     }
   }
   return [...items, ...run.map(single)];
+}
+
+/** An engine may write its checklist anew at each step. A turn shows its last, and those on screen. */
+function withoutOldChecklists(rows: readonly Row[], shown: Set<string>): Row[] {
+  const marks = rows.filter(({ kind }) => kind === 'checklist' || kind === 'user');
+  const old = new Set(marks.filter((row, index) => row.kind === 'checklist' && marks[index + 1]?.kind === 'checklist' && !shown.has(row.id)));
+  return rows.filter((row) => !old.has(row));
 }
 
 function close(run: StepRow[]): Item[] {
