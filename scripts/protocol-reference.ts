@@ -1,5 +1,4 @@
-/** Writes the reference in docs/protocol.md from the protocol's own tables: `npm run docs`. */
-import { readFileSync, writeFileSync } from 'node:fs';
+/** Makes the reference in docs/protocol.md from the protocol's own tables. */
 import * as z from 'zod';
 import * as approvals from '../src/protocol/approvals.ts';
 import * as accounts from '../src/protocol/accounts.ts';
@@ -148,5 +147,3 @@ function table(headings: string[], values: Record<string, number>): string {
   const lines = Object.entries(values).map(([name, value]) => [`\`${name}\``, value]);
   return [headings, ['---', '---'], ...lines].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
-
-if (import.meta.main) writeFileSync(PAGE, withReference(readFileSync(PAGE, 'utf8')));

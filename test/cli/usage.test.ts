@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect } from 'vitest';
+import { PAGE, reference } from '../../scripts/cli-reference.ts';
 import { test } from '../world.ts';
 
 test('a mistake exits with 1 and names its cause', async ({ world }) => {
@@ -37,13 +37,6 @@ test('a mistake exits with 1 and names its cause', async ({ world }) => {
   expect((await world.cli('unsent', '--json')).json).toEqual([]);
 });
 
-test('the manual has every command that help lists', async ({ world }) => {
-  const manual = readFileSync(join(import.meta.dirname, '../../docs/cli.md'), 'utf8');
-  const { code, stdout } = await world.cli('help');
-  const commands = stdout
-    .slice(stdout.indexOf('Sessions:'), stdout.indexOf('Example:'))
-    .match(/(?<=^ {2})[a-z]+/gm);
-  expect(code).toBe(0);
-  expect(commands).toContain('send');
-  expect(commands.filter((name) => !manual.includes(`| \`${name}`))).toEqual([]);
+test('docs/commands.md describes the commands as they are', () => {
+  expect(readFileSync(PAGE, 'utf8'), 'The page is stale. Run `npm run docs`.').toBe(reference());
 });

@@ -57,7 +57,7 @@ function headTexts(head: Row): (string | undefined)[] {
         ...(head.answers ?? []).flat(),
       ];
     case 'user':
- return [head.body?.text ? '' : senderOf(head.text).text];
+      return [head.body?.text ? '' : senderOf(head.text).text];
     case 'subagent':
       return [head.title];
     default:

@@ -187,8 +187,7 @@ export class RowStore {
 
   /** The name of a shown row's transcript, and where in it the row begins. */
   sourceOf(id: string): { name: string; offset: number } | undefined {
-    const sql =
-      `SELECT name, offset FROM rows JOIN transcripts USING (transcript)
+    const sql = `SELECT name, offset FROM rows JOIN transcripts USING (transcript)
       WHERE timeline = ? AND id = ? AND NOT hidden`;
     return this.#db.get(sql, this.#timeline, id);
   }

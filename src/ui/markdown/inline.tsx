@@ -43,7 +43,7 @@ function draw(token: MarkedToken, inLink: boolean): ReactNode {
 }
 
 function link({ href, tokens, raw }: Tokens.Link): ReactNode {
- if (href.startsWith('#')) return inline(tokens, true);
+  if (href.startsWith('#')) return inline(tokens, true);
   if (/^(https?:\/\/|mailto:)/i.test(href)) {
     return (
       <a href={href} title={href} target="_blank" rel="noreferrer">

@@ -45,7 +45,12 @@ export function foldRows(rows: readonly Row[], beingRead: readonly Item[] = []):
 /** An engine may write its checklist anew at each step. A turn shows its last, and those on screen. */
 function withoutOldChecklists(rows: readonly Row[], shown: Set<string>): Row[] {
   const marks = rows.filter(({ kind }) => kind === 'checklist' || kind === 'user');
-  const old = new Set(marks.filter((row, index) => row.kind === 'checklist' && marks[index + 1]?.kind === 'checklist' && !shown.has(row.id)));
+  const old = new Set(
+    marks.filter(
+      (row, index) =>
+        row.kind === 'checklist' && marks[index + 1]?.kind === 'checklist' && !shown.has(row.id),
+    ),
+  );
   return rows.filter((row) => !old.has(row));
 }
 

@@ -78,7 +78,9 @@ function Rows({
   const { items, shifting, onScrollEnd } = useItems(rows, following);
   const loadAhead = useLoadAhead(view, scroller, items);
   const [start] = useState(() =>
-    items.findIndex((item) => rowsOf(item).some(({ position }) => position >= (sought ?? Infinity))),
+    items.findIndex((item) =>
+      rowsOf(item).some(({ position }) => position >= (sought ?? Infinity)),
+    ),
   );
   const [unfolded, setUnfolded] = useState(() => (items[start] ? [items[start].key] : []));
   useLayoutEffect(() => {
