@@ -1,5 +1,5 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { hash } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, constants, gzip } from 'node:zlib';

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { withChromium } from '../scripted/browser.ts';
 import { Transcript } from '../scripted/transcripts.ts';
-import { Git } from '../src/daemon/git/git.ts';
 import { Shadow } from '../src/daemon/checkpoints/shadow.ts';
+import { Git } from '../src/daemon/git/git.ts';
 import { repository } from '../test/workbench/repository.ts';
 import { inWorld, report, timed } from './figures.ts';
 

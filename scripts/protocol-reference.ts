@@ -1,7 +1,7 @@
 /** Makes the reference in docs/protocol.md from the protocol's own tables. */
 import * as z from 'zod';
-import * as approvals from '../src/protocol/approvals.ts';
 import * as accounts from '../src/protocol/accounts.ts';
+import * as approvals from '../src/protocol/approvals.ts';
 import * as changes from '../src/protocol/changes.ts';
 import * as devices from '../src/protocol/devices.ts';
 import * as engines from '../src/protocol/engines.ts';

@@ -1,11 +1,11 @@
+import { randomBytes } from 'node:crypto';
 /** The computers that this command line has joined, and its way to them. */
 import { existsSync, readFileSync } from 'node:fs';
-import { randomBytes } from 'node:crypto';
 import { dirname, join } from 'node:path';
-import { readJson } from '../engines/files.ts';
 import type { Dial } from '../client/connection.ts';
 import type { Computer } from '../client/remote.ts';
 import { reinsHome } from '../daemon/home.ts';
+import { readJson } from '../engines/files.ts';
 import { makePrivateFolder, writePrivateFile } from '../platform/private-files.ts';
 import { messageOf, ReinsError } from '../protocol/errors.ts';
 

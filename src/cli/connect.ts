@@ -3,6 +3,7 @@ import { closeSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import manifest from '../../package.json' with { type: 'json' };
 import {
   Connection,
   dialSocket,
@@ -11,11 +12,10 @@ import {
   type LinkListener,
 } from '../client/connection.ts';
 import { readAddress, reinsHome } from '../daemon/home.ts';
+import { reinsCommand } from '../platform/launcher-script.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
 import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
-import manifest from '../../package.json' with { type: 'json' };
-import { reinsCommand } from '../platform/launcher-script.ts';
 import { dialJoined } from './computers.ts';
 
 const PATIENCE_MS = 30_000;

@@ -1,6 +1,6 @@
+import type { Approval } from '../protocol/approvals.ts';
 /** Rows and approvals as text for a terminal. */
 import type { Usage } from '../protocol/relay.ts';
-import type { Approval } from '../protocol/approvals.ts';
 import type { FileChange, Question, Row } from '../protocol/rows.ts';
 import { bold, dim, plain, revealed, shortId } from './output.ts';
 

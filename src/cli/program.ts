@@ -1,16 +1,16 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addAccountCommands } from './commands/accounts.ts';
-import { addBrowserCommands } from './commands/browser.ts';
 import { addApprovalCommands } from './commands/approvals.ts';
+import { addBrowserCommands } from './commands/browser.ts';
 import { addDaemonCommands } from './commands/daemon.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addMessageCommands } from './commands/messages.ts';
 import { addQueueCommands } from './commands/queue.ts';
 import { addRelayCommands } from './commands/relay.ts';
 import { addRemoteCommands } from './commands/remote.ts';
-import { addWorkbenchCommands } from './commands/workbench.ts';
 import { addSessionCommands } from './commands/sessions.ts';
+import { addWorkbenchCommands } from './commands/workbench.ts';
 import { target } from './connect.ts';
 import { unguarded } from './text.ts';
 

@@ -1,5 +1,5 @@
-import { readBack } from '../client/pages.ts';
 import { wholeRow } from '../client/bodies.ts';
+import { readBack } from '../client/pages.ts';
 import { until } from '../client/store.ts';
 import type { Row } from '../protocol/rows.ts';
 import type { TimelineRef } from '../protocol/timeline.ts';

@@ -1,5 +1,5 @@
-import { SessionView } from '../client/session-view.ts';
 import { isAtRest } from '../client/session-list.ts';
+import { SessionView } from '../client/session-view.ts';
 import { until } from '../client/store.ts';
 import type { SessionDetail } from '../protocol/sessions.ts';
 import type { TimelineRef } from '../protocol/timeline.ts';

@@ -2,8 +2,8 @@ import type { Notification } from './devices.ts';
 import { errorNumbers, type ErrorCode, type ReinsError } from './errors.ts';
 import type { Indexing } from './search.ts';
 import type { Session, SessionDetail } from './sessions.ts';
-import type { BrowserCommand } from './tools.ts';
 import type { Change } from './timeline.ts';
+import type { BrowserCommand } from './tools.ts';
 
 /** What the daemon sends unasked. */
 export type Event =

@@ -1,11 +1,11 @@
 import type * as z from 'zod';
 import { accountMethods } from './methods/accounts.ts';
-import { toolMethods } from './methods/tools.ts';
 import { computerMethods } from './methods/computer.ts';
 import { messageMethods } from './methods/messages.ts';
 import { remoteMethods } from './methods/remote.ts';
 import { sessionMethods } from './methods/sessions.ts';
 import { timelineMethods } from './methods/timeline.ts';
+import { toolMethods } from './methods/tools.ts';
 import { workbenchMethods } from './methods/workbench.ts';
 
 /** Validation, authorisation, retries, the typed client and the reference all derive from this. */

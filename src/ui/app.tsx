@@ -1,17 +1,17 @@
 import { useEffect, type ReactNode } from 'react';
-import { boundKey, computerOf } from './state/computers.ts';
-import { offeredLink } from './state/sign-in.ts';
 import { onDemand } from './controls/on-demand.tsx';
 import { Toast } from './controls/toast.tsx';
 import { NewSession } from './new-session/new-session.tsx';
 import { SessionScreen } from './session/session-screen.tsx';
 import { needsMe } from './sidebar/entries.ts';
 import { Sidebar } from './sidebar/sidebar.tsx';
+import { boundKey, computerOf } from './state/computers.ts';
 import { connection, everySession } from './state/daemon.ts';
 import { dialog } from './state/dialog.ts';
 import { isPhone, isWide } from './state/media.ts';
 import { sidebarShown } from './state/preferences.ts';
 import { route } from './state/route.ts';
+import { offeredLink } from './state/sign-in.ts';
 import { useStore } from './state/use-store.ts';
 
 const Settings = onDemand(async () => (await import('./settings/settings.tsx')).Settings);

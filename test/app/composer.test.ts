@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { limits } from '../../src/protocol/limits.ts';
 import { gate, say } from '../../scripted/model.ts';
+import { limits } from '../../src/protocol/limits.ts';
 import { test } from './app.ts';
 
 test('the Enter that confirms an IME candidate sends nothing, and Up recalls', async ({ app }) => {

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { Transcript } from '../../scripted/transcripts.ts';
 import { SessionList } from '../../src/client/session-list.ts';
 import { until } from '../../src/client/store.ts';
 import { claudeBinary, codexBinary } from '../../src/platform/engine-binaries.ts';
-import { Transcript } from '../../scripted/transcripts.ts';
 import { TestSession } from '../session.ts';
 import type { World } from '../world.ts';
 

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { describe, expect } from 'vitest';
+import { gate, mcp, say } from '../../scripted/model.ts';
 import { eventually } from '../control/steps.ts';
 import { indexed, transcript } from '../history/terminal.ts';
 import { relayFor } from '../remote/remote-world.ts';
-import { gate, mcp, say } from '../../scripted/model.ts';
 import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
 import { callTool, scriptCall } from './calling.ts';

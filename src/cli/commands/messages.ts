@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
 import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { Option, type Command } from 'commander';
 import { Unsent } from '../../client/unsent.ts';
 import { ReinsError, type ErrorCode } from '../../protocol/errors.ts';

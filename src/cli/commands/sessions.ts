@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { ReinsError } from '../../protocol/errors.ts';
 import { Option, type Command } from 'commander';
 import { isAtRest } from '../../client/session-list.ts';
 import { until } from '../../client/store.ts';
 import type { Settings } from '../../protocol/engines.ts';
+import { ReinsError } from '../../protocol/errors.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { daemon, folderOf, target } from '../connect.ts';
 import { accountIdOf, parseOperationId, pick, sessionIdOf, wholeNumber } from '../ids.ts';

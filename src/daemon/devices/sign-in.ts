@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { GRANTS, type Device } from './devices.ts';
 import type { Database } from '../store/database.ts';
 import { digestOf } from '../store/operations.ts';
+import { GRANTS, type Device } from './devices.ts';
 
 const TICKET_MS = 60 * 60 * 1000;
 

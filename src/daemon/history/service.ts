@@ -2,12 +2,12 @@ import { within } from '../../engines/deadline.ts';
 import type { Result } from '../../protocol/methods.ts';
 import type { Search } from '../../protocol/search.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
+import type { Peers } from '../rpc/peers.ts';
 import type { Handlers } from '../rpc/router.ts';
 import { SearchIndex } from '../search/search-index.ts';
 import { search } from '../search/search.ts';
 import type { Conversation, Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import type { Peers } from '../rpc/peers.ts';
 import { Discovery } from './discovery.ts';
 import { Indexer } from './indexer.ts';
 

@@ -9,8 +9,8 @@ import {
   type Reply,
 } from '../../protocol/frames.ts';
 import { limits } from '../../protocol/limits.ts';
-import type { SignIn } from '../devices/sign-in.ts';
 import type { Device } from '../devices/devices.ts';
+import type { SignIn } from '../devices/sign-in.ts';
 import type { Peers } from './peers.ts';
 import type { Router } from './router.ts';
 import { isOwnRequest } from './web.ts';

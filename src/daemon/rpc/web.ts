@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
+import * as z from 'zod';
 import { serveAppFiles } from '../../platform/app-files.ts';
 import { isLoopback } from '../../protocol/addresses.ts';
-import * as z from 'zod';
 import type { SignIn } from '../devices/sign-in.ts';
 
 const LONGEST_SIGN_IN = 1000;

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { commandIn } from '../../platform/shell-line.ts';
 import type { Settings } from '../../protocol/engines.ts';
 import { ReinsError } from '../../protocol/errors.ts';
@@ -6,8 +8,6 @@ import type { Params } from '../../protocol/methods.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { withAnswer } from '../approvals/answered-row.ts';
 import { authorOf, type Device } from '../devices/devices.ts';
-import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { attachmentsFolder, withFiles } from '../outbox/attachments.ts';
 import { storeImage } from '../outbox/images.ts';
 import type { NewEntry, Outbox } from '../outbox/outbox.ts';

@@ -5,17 +5,17 @@ import { DEFAULT_SETTINGS, type Level, type Settings } from '../../protocol/engi
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
-import { attachmentsFolder } from '../outbox/attachments.ts';
 import { Approvals } from '../approvals/approvals.ts';
+import { attachmentsFolder } from '../outbox/attachments.ts';
 import { once } from '../store/operations.ts';
 import { setting, type Setting } from '../store/settings.ts';
 import { purge } from '../timeline/purge.ts';
 import { realFolder } from '../workspace/paths.ts';
 import { trustIn } from '../workspace/projects.ts';
 import { Conversation, noSuchSession, type Stores } from './conversation.ts';
+import type { RunTool } from './live-run.ts';
 import type { Runner, RunnerContext } from './runner.ts';
 import { atRest, OpenSession } from './session.ts';
-import type { RunTool } from './live-run.ts';
 import { Spare } from './spare.ts';
 
 type NewSession = Omit<Params<'session.create'>, 'operationId' | 'worktree'>;

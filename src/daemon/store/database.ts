@@ -1,5 +1,4 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 
 export interface Schema {

@@ -1,6 +1,6 @@
 import type { RowFact } from '../../engines/engine.ts';
-import type { RowOf } from '../../protocol/rows.ts';
 import { ReinsError } from '../../protocol/errors.ts';
+import type { RowOf } from '../../protocol/rows.ts';
 import type { Database } from '../store/database.ts';
 import { RowStore } from './row-store.ts';
 import { Timeline } from './timeline.ts';

@@ -1,7 +1,7 @@
 import { isLoopback } from '../../protocol/addresses.ts';
 import type { toolMethods } from '../../protocol/methods/tools.ts';
-import type { Handlers } from '../rpc/router.ts';
 import type { Peers } from '../rpc/peers.ts';
+import type { Handlers } from '../rpc/router.ts';
 import { setting } from '../store/settings.ts';
 import { realFolder } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';

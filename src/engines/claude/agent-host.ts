@@ -6,8 +6,8 @@ import { enableCompileCache, flushCompileCache } from 'node:module';
 import { PassThrough } from 'node:stream';
 import type { Options, Query } from '@anthropic-ai/claude-agent-sdk/core';
 import { endOwnMark } from '../../platform/processes.ts';
-import type { ToolSpec } from '../engine.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import type { ToolSpec } from '../engine.ts';
 import type { Controls, FromHost, HostAsk, ToHost } from './host-messages.ts';
 
 const input = new PassThrough({ objectMode: true });

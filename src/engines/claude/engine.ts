@@ -1,15 +1,13 @@
 import { execFile } from 'node:child_process';
 import { globSync } from 'node:fs';
-import { commandWith } from '../../platform/shell-line.ts';
-import type { Limit, SignInStep } from '../../protocol/accounts.ts';
-import { claudeHome, environmentOf, moveTranscript, payerOf, preferSignIn } from './accounts.ts';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { ReinsError } from '../../protocol/errors.ts';
 import type { AccountInfo, Options } from '@anthropic-ai/claude-agent-sdk/core';
 import { claudeBinary } from '../../platform/engine-binaries.ts';
+import { commandWith } from '../../platform/shell-line.ts';
 import { isRoot } from '../../platform/user.ts';
+import type { Limit, SignInStep } from '../../protocol/accounts.ts';
 import {
   DEFAULT_SETTINGS,
   type Command,
@@ -17,6 +15,7 @@ import {
   type EngineStatus,
   type Model,
 } from '../../protocol/engines.ts';
+import { ReinsError } from '../../protocol/errors.ts';
 import type {
   Credentials,
   Engine,
@@ -27,6 +26,7 @@ import type {
   Transcripts,
 } from '../engine.ts';
 import { findBinary, lastWords, signedOut, statusAfter } from '../failures.ts';
+import { claudeHome, environmentOf, moveTranscript, payerOf, preferSignIn } from './accounts.ts';
 import { Host, type HostListener } from './host.ts';
 import { environmentFor, optionsFor } from './options.ts';
 import { ClaudeRun } from './run.ts';

@@ -1,5 +1,6 @@
 import { randomUUID, type UUID } from 'node:crypto';
 import type { EffortLevel, PermissionResult } from '@anthropic-ai/claude-agent-sdk/core';
+import type { Limit } from '../../protocol/accounts.ts';
 import type { Level, Settings } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Task } from '../../protocol/sessions.ts';
@@ -15,7 +16,6 @@ import { MODES } from './options.ts';
 import { askPermission } from './permissions.ts';
 import { Tasks } from './tasks.ts';
 import { Turns } from './turns.ts';
-import type { Limit } from '../../protocol/accounts.ts';
 import { limitsOf } from './usage.ts';
 
 const INTERRUPT_MS = 1500;

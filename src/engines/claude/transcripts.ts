@@ -1,7 +1,6 @@
 /** Claude's transcripts: `projects/<folder>/<session id>.jsonl`, with a side folder of that name. */
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { usageIn } from './usage.ts';
 import { basename, join } from 'node:path';
 import { isAlive } from '../../platform/process-table.ts';
 import type { Description, Entry, Sample, Transcripts } from '../engine.ts';
@@ -9,6 +8,7 @@ import { namesIn, readJson } from '../files.ts';
 import { branchFinder } from './branches.ts';
 import { factsOfLine } from './lines.ts';
 import type { Line } from './records.ts';
+import { usageIn } from './usage.ts';
 
 /**
  * `homes` are the folders of all accounts. `ownHosts` counts the engines that Reins itself has

@@ -1,4 +1,5 @@
 import { codexBinary } from '../../platform/engine-binaries.ts';
+import type { SignInStep } from '../../protocol/accounts.ts';
 import type { Command, EngineInfo, EngineStatus } from '../../protocol/engines.ts';
 import type {
   Credentials,
@@ -12,13 +13,12 @@ import type {
 } from '../engine.ts';
 import { findBinary, signedOut, statusAfter } from '../failures.ts';
 import { accessAt, threadConfig } from './access.ts';
-import type { SignInStep } from '../../protocol/accounts.ts';
 import type { AppServer } from './app-server.ts';
 import type { AccountInfo } from './frames.ts';
 import { limitsOf, payerOf, providerOf } from './profile.ts';
-import { Servers } from './servers.ts';
 import { codexTranscripts } from './rollouts.ts';
 import { CodexRun, type OpenThread } from './run.ts';
+import { Servers } from './servers.ts';
 import { trustConfig } from './trust.ts';
 
 const info: EngineInfo = {

@@ -1,11 +1,11 @@
 /** Codex's transcripts: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`. */
 import { existsSync, readFileSync } from 'node:fs';
-import { codexHome } from './profile.ts';
 import { basename, join } from 'node:path';
 import { lockedAmong } from '../../platform/file-locks.ts';
 import type { Description, Entry, Transcripts } from '../engine.ts';
 import { namesIn } from '../files.ts';
 import { subagentId } from './items.ts';
+import { codexHome } from './profile.ts';
 import { readerFor } from './rollout-lines.ts';
 import type { Line } from './rollout-records.ts';
 

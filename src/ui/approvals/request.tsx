@@ -3,10 +3,10 @@ import type { Request } from '../../protocol/approvals.ts';
 import { onDemand } from '../controls/on-demand.tsx';
 import { Revealed } from '../controls/revealed.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
+import { actionOf, fieldsOf } from '../own-tools.ts';
 import { baseName } from '../paths.ts';
 import { Place } from '../state/session-views.ts';
 import { counted, firstLine } from '../wording.ts';
-import { actionOf, fieldsOf } from '../own-tools.ts';
 
 const Diff = onDemand(async () => (await import('../code/diff.tsx')).Diff);
 

@@ -9,13 +9,13 @@ import {
 import type { EngineInfo } from '../../protocol/engines.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { Message } from '../../protocol/messages.ts';
+import type { SessionDetail } from '../../protocol/sessions.ts';
 import { isComposing } from '../keys.ts';
 import { isTouch } from '../state/media.ts';
 import { showError } from '../state/toast.ts';
 import { useStore } from '../state/use-store.ts';
 import { counted } from '../wording.ts';
 import { AttachButton, Attachments } from './attachments.tsx';
-import type { SessionDetail } from '../../protocol/sessions.ts';
 import { useCompletions } from './completions.tsx';
 import { ContextMeter } from './context-meter.tsx';
 import { draftOf } from './draft.ts';

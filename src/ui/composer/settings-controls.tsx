@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { describeLimit } from '../../client/limits.ts';
 import type { EngineInfo, Settings } from '../../protocol/engines.ts';
 import { Select } from '../controls/select.tsx';
-import { describeLimit } from '../../client/limits.ts';
 import { accounts } from '../state/accounts.ts';
 import { useEngineStatus } from '../state/engines.ts';
 import { isPhone } from '../state/media.ts';

@@ -13,8 +13,8 @@ import { navigate, sessionHref } from '../state/route.ts';
 import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { SignInHelp } from './sign-in-help.tsx';
-import { WorktreeChoice } from './worktree-choice.tsx';
 import { TrustQuestion } from './trust-question.tsx';
+import { WorktreeChoice } from './worktree-choice.tsx';
 
 const FolderPicker = onDemand(async () => (await import('./folder-picker.tsx')).FolderPicker);
 

@@ -1,10 +1,10 @@
 import { use, useMemo, type ReactNode } from 'react';
 import { cutShort, type Line } from '../code/code-line.tsx';
-import { Markdown } from '../markdown/markdown.tsx';
-import { Previewed } from '../markdown/project-files.tsx';
 import { CodeLines } from '../code/code-lines.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { imageSource } from '../controls/thumbnail.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
+import { Previewed } from '../markdown/project-files.tsx';
 import { Place } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
 import { counted } from '../wording.ts';

@@ -2,6 +2,7 @@ import { use, useMemo, type ComponentType, type ReactNode } from 'react';
 import type { SessionView } from '../../client/session-view.ts';
 import type { RowOf } from '../../protocol/rows.ts';
 import { Empty } from '../controls/empty.tsx';
+import { onDemand } from '../controls/on-demand.tsx';
 import type { Panel, Tool } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
@@ -10,7 +11,6 @@ import { isStep } from '../timeline/items.ts';
 import { describeStep, Outcome } from '../timeline/step.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import { FilePanel } from './file-panel.tsx';
-import { onDemand } from '../controls/on-demand.tsx';
 import { PanelFrame } from './panel-frame.tsx';
 import { Input, StepDetails } from './step-details.tsx';
 

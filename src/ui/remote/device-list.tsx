@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RemoteDevice } from '../../protocol/devices.ts';
-import { act, sessions } from '../state/daemon.ts';
 import { now } from '../state/clock.ts';
+import { act, sessions } from '../state/daemon.ts';
 import { useStore } from '../state/use-store.ts';
 import { age } from '../wording.ts';
 import { useRemote } from './use-remote.ts';

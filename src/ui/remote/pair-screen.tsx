@@ -1,14 +1,14 @@
 import { ScanLine } from 'lucide-react';
 import { useActionState, useState, type ReactNode } from 'react';
-import { leave, pair } from '../../client/remote.ts';
 import { randomBytes, toBase64 } from '../../channel/bytes.ts';
-import { preference } from '../state/preferences.ts';
+import { leave, pair } from '../../client/remote.ts';
 import { isLoopback } from '../../protocol/addresses.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { Failure } from '../controls/failure.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { paired } from '../state/computers.ts';
 import { forgetStored, unsentStorage } from '../state/device-storage.ts';
+import { preference } from '../state/preferences.ts';
 import { sessionHref } from '../state/route.ts';
 import { offeredLink } from '../state/sign-in.ts';
 

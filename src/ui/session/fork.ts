@@ -1,8 +1,8 @@
 import type { RowOf } from '../../protocol/rows.ts';
+import { draftOf } from '../composer/draft.ts';
 import { connection } from '../state/daemon.ts';
 import { navigate, sessionHref } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
-import { draftOf } from '../composer/draft.ts';
 
 type Earlier = Pick<RowOf<'user'>, 'id' | 'text' | 'images'>;
 

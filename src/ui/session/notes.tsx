@@ -2,11 +2,11 @@ import { Activity, ShieldOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Level } from '../../protocol/engines.ts';
 import type { SessionDetail } from '../../protocol/sessions.ts';
-import { act, send } from '../state/daemon.ts';
 import { relativeTo } from '../paths.ts';
+import { act, send } from '../state/daemon.ts';
+import { useEngine } from '../state/engines.ts';
 import { showToast } from '../state/toast.ts';
 import { useCall } from '../state/use-call.ts';
-import { useEngine } from '../state/engines.ts';
 
 interface Props {
   detail: SessionDetail;

@@ -18,10 +18,10 @@ import { Menu, type MenuItem } from '../controls/menu.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { act, connection, useMay } from '../state/daemon.ts';
 import { engines } from '../state/engines.ts';
-import { useStore } from '../state/use-store.ts';
-import { fork, handOff } from './fork.ts';
 import { navigate } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
+import { useStore } from '../state/use-store.ts';
+import { fork, handOff } from './fork.ts';
 
 const dialogs = {
   rename: onDemand(async () => (await import('./session-dialogs.tsx')).Rename),

@@ -1,20 +1,20 @@
-import { boundKey, LOCAL } from '../state/computers.ts';
-import { useSeen } from '../state/notifications.ts';
-import { SessionActions } from './session-actions.tsx';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { Empty } from '../controls/empty.tsx';
 import { Link } from '../controls/link.tsx';
 import { onDemand } from '../controls/on-demand.tsx';
 import { ScreenHeader } from '../controls/screen-header.tsx';
 import { baseName } from '../paths.ts';
+import { boundKey, LOCAL } from '../state/computers.ts';
 import { connection, sessions, useMay } from '../state/daemon.ts';
 import { useEngine, useEngineStatus } from '../state/engines.ts';
 import { isPhone, isVisible } from '../state/media.ts';
+import { useSeen } from '../state/notifications.ts';
 import type { Panel } from '../state/route.ts';
 import { Place, useSessionView } from '../state/session-views.ts';
 import { useStore } from '../state/use-store.ts';
 import { Awaiting } from '../timeline/awaiting.ts';
 import { Dock } from './dock.tsx';
+import { SessionActions } from './session-actions.tsx';
 import { SessionTimeline } from './session-timeline.tsx';
 
 const SidePanel = onDemand(async () => (await import('../panel/side-panel.tsx')).SidePanel);

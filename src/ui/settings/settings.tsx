@@ -4,10 +4,10 @@ import { Tabs } from '../controls/tabs.tsx';
 import { useMay } from '../state/daemon.ts';
 import { dialog } from '../state/dialog.ts';
 import { AgentSettings } from './agents.tsx';
-import { ToolSettings } from './tools.tsx';
-import { UsageSettings } from './usage.tsx';
 import { GeneralSettings } from './general.tsx';
 import { RemoteSettings } from './remote.tsx';
+import { ToolSettings } from './tools.tsx';
+import { UsageSettings } from './usage.tsx';
 
 const pages = {
   General: GeneralSettings,

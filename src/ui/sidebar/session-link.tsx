@@ -1,8 +1,8 @@
 import { memo, type ReactNode } from 'react';
-import { now } from '../state/clock.ts';
 import type { Session, SessionStatus } from '../../protocol/sessions.ts';
 import { Link } from '../controls/link.tsx';
 import { baseName } from '../paths.ts';
+import { now } from '../state/clock.ts';
 import { hrefOn } from '../state/computers.ts';
 import { useEngine } from '../state/engines.ts';
 import { sessionHref } from '../state/route.ts';

@@ -4,7 +4,6 @@ import type { EngineInfo, EngineStatus } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Result } from '../../protocol/methods.ts';
 import { connection } from './daemon.ts';
-
 import { useStore } from './use-store.ts';
 
 export const engines = new Store<Result<'engine.list'> | undefined>(undefined);

@@ -2,8 +2,8 @@ import { createContext, useEffect, useMemo } from 'react';
 import { SessionView } from '../../client/session-view.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
 import { connection } from './daemon.ts';
-import { keepForOffline } from './offline-rows.ts';
 import { isVisible } from './media.ts';
+import { keepForOffline } from './offline-rows.ts';
 import { useStore } from './use-store.ts';
 
 const KEPT_VIEWS = 8;

@@ -13,9 +13,9 @@ import {
 import { use, useState, type ReactNode } from 'react';
 import type { Answers, Row, RowOf } from '../../protocol/rows.ts';
 import { QuestionForm } from '../approvals/question-form.tsx';
+import { Link } from '../controls/link.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { act } from '../state/daemon.ts';
-import { Link } from '../controls/link.tsx';
 import { sessionHref } from '../state/route.ts';
 import { Place } from '../state/session-views.ts';
 import { Awaiting } from './awaiting.ts';

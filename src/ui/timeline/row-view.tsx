@@ -4,9 +4,9 @@ import type { Row } from '../../protocol/rows.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { Checklist, DecisionNote, Notice, Plan, QuestionRow } from './cards.tsx';
 import { RowText } from './row-text.tsx';
-import { StoredImage } from './stored-image.tsx';
 import { Sought } from './sought.ts';
 import { Step } from './step.tsx';
+import { StoredImage } from './stored-image.tsx';
 import { UserMessage } from './user-message.tsx';
 
 export const RowView = memo(function RowView({

@@ -15,13 +15,13 @@ import type { SessionView } from '../../client/session-view.ts';
 import type { Row } from '../../protocol/rows.ts';
 import { Empty } from '../controls/empty.tsx';
 import { useFollow } from '../controls/use-follow.ts';
-import { Sought } from './sought.ts';
-import { dropFarItems, useLoadAhead } from './use-paging.ts';
 import { useStore } from '../state/use-store.ts';
 import { Fold } from './fold.tsx';
 import { rowsOf, type Item } from './items.ts';
 import { RowView } from './row-view.tsx';
+import { Sought } from './sought.ts';
 import { useItems } from './use-items.ts';
+import { dropFarItems, useLoadAhead } from './use-paging.ts';
 
 const TYPICAL_ROW = 56;
 /** The context shown above a row that a search has led to. */

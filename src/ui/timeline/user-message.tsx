@@ -1,19 +1,18 @@
 import { Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { IconButton } from '../controls/icon-button.tsx';
-import { onDemand } from '../controls/on-demand.tsx';
 import type { PendingMessage } from '../../client/pending-messages.ts';
+import { senderOf } from '../../protocol/agent-messages.ts';
 import type { Image, OutboxEntry } from '../../protocol/messages.ts';
 import type { ImageRef, RowOf } from '../../protocol/rows.ts';
-import { senderOf } from '../../protocol/agent-messages.ts';
+import { IconButton } from '../controls/icon-button.tsx';
 import { Link } from '../controls/link.tsx';
-import { sessionHref } from '../state/route.ts';
+import { onDemand } from '../controls/on-demand.tsx';
 import { Thumbnail } from '../controls/thumbnail.tsx';
 import { act, unsent, useMay } from '../state/daemon.ts';
-
+import { sessionHref } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
-import { StoredImage } from './stored-image.tsx';
 import { RowText } from './row-text.tsx';
+import { StoredImage } from './stored-image.tsx';
 
 const RewindDialog = onDemand(
   async () => (await import('../session/rewind-dialog.tsx')).RewindDialog,
