@@ -43,7 +43,7 @@ async function stream(world: World, app: App, count: number): Promise<Record<str
     ),
   );
   return {
-    'last piece to its client, slowest (ms)': Math.max(...delays),
+    'last piece until the row settles, slowest (ms)': Math.max(...delays),
     'other requests meanwhile, p99 (ms)': percentile(waits, 0.99),
     'longest task in the page (ms)': await longestTask(app.page),
     'peak memory (MiB)': memoryOf(world.daemon?.pid, 'VmHWM'),
@@ -57,6 +57,7 @@ async function flood(
   megabytes: number,
 ): Promise<Record<string, number>> {
   const session = await app.openSession({ engine });
+  void session.approval().then((approval) => session.answer(approval));
   const command = `yes 'One line of a log that has far too many' | head -c ${megabytes}000000`;
   await longestTask(app.page);
   const waits = await waitsDuring(world, async () => {
