@@ -1,4 +1,3 @@
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { keepHeapSmall } from '../platform/memory.ts';
@@ -28,6 +27,9 @@ import { Catalogue } from './tools/catalogue.ts';
 import { startTools } from './tools/service.ts';
 import { workspaceHandlers } from './workspace/handlers.ts';
 import { Terminals } from './workspace/terminals.ts';
+
+// An `import` would also load its WebSocket client, which takes a seventh of the time to start.
+const { createServer } = process.getBuiltinModule('node:http');
 
 export interface Daemon {
   /** An address that signs one browser in. */

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { flushCompileCache } from 'node:module';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { until } from '../../client/store.ts';
@@ -108,6 +109,8 @@ async function serve(port: number | undefined, quiet = false): Promise<never> {
   }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => started.quit());
   process.on('unhandledRejection', (error) => console.error(error));
+  // Node would save what it has compiled only at a clean exit, which a daemon seldom has.
+  setTimeout(flushCompileCache, 1000);
   // In the background, this would put a ticket into the log.
   if (!process.send && !quiet) {
     const url = started.link();
