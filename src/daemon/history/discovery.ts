@@ -8,7 +8,7 @@ import type { Indexer } from './indexer.ts';
 import { isWhole, linesFrom, linesNearEdges } from './lines.ts';
 import { openTranscript } from './transcript-file.ts';
 
-const FILES_PER_STEP = 50;
+const FILES_PER_STEP = 100;
 /** A first message that is not among these lines gives no title, and so no session. */
 const MOST_FIRST_LINES = 500;
 const GATHER_MS = 20;

@@ -63,7 +63,10 @@ export function* linesNearEdges(bytes: Bytes, text: string): Generator<Line> {
     [0, Math.min(tail, EDGE_BYTES)],
   ] as const) {
     const edge = bytes.read(start, end);
-    for (let at = edge.lastIndexOf(text); at > 0; at = edge.lastIndexOf(text, at - 1)) {
+    // Looking forwards is several times as quick.
+    const found: number[] = [];
+    for (let at = edge.indexOf(text); at >= 0; at = edge.indexOf(text, at + 1)) found.push(at);
+    for (const at of found.toReversed()) {
       const next = edge.lastIndexOf(NEWLINE, at) + 1;
       const stop = edge.indexOf(NEWLINE, at) + 1 || edge.length;
       yield* parse(edge.subarray(next, stop), start + next);

@@ -124,7 +124,7 @@ function describe(sample: Sample<Line>): Description | undefined {
   if (!cwd || prompt === undefined) return undefined;
 
   let summary: string | undefined;
-  for (const { line } of sample.holding('-title"')) {
+  for (const { line } of sample.holding('Title"')) {
     if (line.customTitle) return { cwd, title: { text: line.customTitle, source: 'named' } };
     summary ??= line.aiTitle;
   }
