@@ -81,13 +81,13 @@ export class History {
     this.#endOrphanedRows();
   }
 
-  /** Reads all that is left, subagents included, and reports the bytes still unread. */
-  async readAll(report: (bytesLeft: number) => void): Promise<void> {
+  /** Reads all that is left, subagents included, and awaits `between` its steps. */
+  async readAll(between: (bytesLeft: number) => Promise<void>): Promise<void> {
     const readOlder = (follower: Follower): Promise<void> =>
-      this.#repeat(() => {
-        report(this.#segments()[0]?.progress.start ?? 0);
-        return follower.readOlder();
-      });
+      this.#repeat(
+        () => follower.readOlder(),
+        () => between(this.#segments()[0]?.progress.start ?? 0),
+      );
     await this.catchUp();
     for (const follower of this.#segments()) await readOlder(follower);
     // A Set's loop also visits the subagents that subagents are found to have started.
@@ -119,11 +119,14 @@ export class History {
     this.#closed.abort(reason);
   }
 
-  async #repeat(step: () => boolean): Promise<void> {
+  async #repeat(
+    step: () => boolean,
+    between: () => Promise<void> = yieldToRequests,
+  ): Promise<void> {
     for (;;) {
       this.#closed.signal.throwIfAborted();
       if (!step()) return;
-      await yieldToRequests();
+      await between();
     }
   }
 

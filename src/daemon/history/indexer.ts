@@ -7,6 +7,8 @@ import type { Database } from '../store/database.ts';
 
 /** Whoever has just started Reins, or a run that has just changed a file, comes first. */
 const DELAY_MS = 1500;
+/** Long enough for a session to be read and drawn. */
+const MAKE_WAY_MS = 200;
 const COUNT_LEFT =
   'SELECT count(*) AS sessions, total(size) AS bytes FROM files WHERE unreadIn IS NOT NULL';
 const DONE: Indexing = { sessionsLeft: 0, percent: 100 };
@@ -24,6 +26,7 @@ export class Indexer {
   readonly #index: SearchIndex;
   #timer: NodeJS.Timeout | undefined;
   #working: Promise<void> | undefined;
+  #pause: PromiseWithResolvers<void> | undefined;
   #total = 0;
   #closed = false;
 
@@ -38,8 +41,17 @@ export class Indexer {
     if (!this.#closed) this.#timer ??= setTimeout(() => void this.run(), DELAY_MS);
   }
 
+  /** Stands still for a moment, while someone opens a session. */
+  makeWay(): void {
+    if (!this.#working) return;
+    this.#pause?.resolve();
+    this.#pause = Promise.withResolvers();
+    setTimeout(this.#pause.resolve, MAKE_WAY_MS);
+  }
+
   /** Starts now, and resolves once nothing is left. */
   run(): Promise<void> {
+    this.#pause?.resolve();
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#working ??= this.#work()
@@ -64,10 +76,14 @@ export class Indexer {
       if (left.sessions === 0) Object.assign(left, this.#db.get<Left>(COUNT_LEFT));
       this.#total = Math.max(this.#total, left.bytes);
       // Reading and indexing take about as long as each other.
-      const report = (unread: number): void => this.#report(left, (size - unread) / 2);
-      report(size);
+      this.#report(left, 0);
       await this.#sessions
-        .visit(unreadIn, ({ conversation }) => conversation.readAll(report))
+        .visit(unreadIn, ({ conversation }) =>
+          conversation.readAll((unread) => {
+            this.#report(left, (size - unread) / 2);
+            return this.#rest();
+          }),
+        )
         .catch((error: unknown) => this.#complain(error));
       await this.#indexRows((share) => this.#report(left, (size * (1 + share)) / 2));
       this.#db.run(
@@ -91,9 +107,14 @@ export class Indexer {
     if (this.#closed) return;
     for (const share of this.#index.catchUp()) {
       report(share);
-      await yieldToRequests();
+      await this.#rest();
       if (this.#closed) return;
     }
+  }
+
+  async #rest(): Promise<void> {
+    await yieldToRequests();
+    await this.#pause?.promise;
   }
 
   #report({ sessions, bytes }: Left, done: number): void {

@@ -75,6 +75,7 @@ export function startHistory(
       return timelines.of(wanted.subagent).page(wanted);
     },
     'timeline.watch': async (wanted, peer) => {
+      indexer.makeWay();
       const { history, timelines } = await find(wanted);
       const isEmpty = timelines.existing(wanted.subagent).isEmpty;
       const filled = history.fill(wanted.subagent).then(() => sessions.announce(wanted.sessionId));

@@ -155,8 +155,8 @@ export class Conversation {
   }
 
   /** Reads all of its transcripts, and brings up to date what is kept of them. */
-  async readAll(report: (bytesLeft: number) => void): Promise<void> {
-    await this.history.readAll(report);
+  async readAll(between: (bytesLeft: number) => Promise<void>): Promise<void> {
+    await this.history.readAll(between);
     if (this.stores.keeper.has(this.record.engineSessionId ?? '')) this.#keep();
   }
 
