@@ -2,7 +2,7 @@ import type { Row } from '../../protocol/rows.ts';
 import type { Database } from '../store/database.ts';
 import { passageCount, passageOf, type StoredRow } from './row-text.ts';
 
-const CHARACTERS_PER_STEP = 150_000;
+const CHARACTERS_PER_STEP = 110_000;
 const ROWS_PER_STEP = 300;
 
 /**
