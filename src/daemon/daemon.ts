@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { keepHeapSmall } from '../platform/memory.ts';
+import { collectOften, keepHeapSmall } from '../platform/memory.ts';
 import { makePrivateFile, makePrivateFolder } from '../platform/private-files.ts';
 import { accountHandlers } from './accounts/handlers.ts';
 import { openCore } from './core.ts';
@@ -45,6 +45,7 @@ export async function startDaemon(
   { askedPort, hostRelay }: { askedPort?: number; hostRelay: HostRelay },
 ): Promise<Daemon | undefined> {
   keepHeapSmall();
+  collectOften();
   makePrivateFolder(home);
   const lock = takeInstanceLock(home);
   if (!lock) return undefined;
