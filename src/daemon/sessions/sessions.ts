@@ -112,10 +112,10 @@ export class Sessions {
   }
 
   announce(sessionId: string): void {
-    const record = this.#stores.records.find(sessionId);
     const session = this.#loaded.get(sessionId);
-    if (session) this.#announce(session);
-    else if (record) this.#tell({ sessionId, summary: () => atRest(record) });
+    if (session) return this.#announce(session);
+    const record = this.#stores.records.find(sessionId);
+    if (record) this.#tell({ sessionId, summary: () => atRest(record) });
   }
 
   list(sessionIds?: string[]): Session[] {
