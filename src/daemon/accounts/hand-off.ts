@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { CONTINUE } from '../../protocol/agent-messages.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Row } from '../../protocol/rows.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
-import { CONTINUE } from './retries.ts';
 
 const MOST_PAGES = 30;
 

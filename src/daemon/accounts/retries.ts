@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { CONTINUE } from '../../protocol/agent-messages.ts';
 import type { SessionRecords } from '../sessions/records.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -6,21 +7,22 @@ import type { Sessions } from '../sessions/sessions.ts';
 /** A timer stands still while the computer sleeps, so the clock is looked at this often. */
 const LOOK_MS = 30_000;
 
-export const CONTINUE = 'Continue.';
-
 /**
- * A turn that a limit cut short is finished before the queue goes on. If the limit still holds, it
- * is then this message that fails, and none of the person's.
+ * After a failure: with what is held, or else by asking the agent to go on. A turn that a limit cut
+ * short is finished first. If the limit still holds, it is then that message that fails, and none
+ * of the person's.
  */
 export function goOn(session: OpenSession): void {
-  const { record, outbox, stores } = session.conversation;
+  const { conversation } = session;
+  const { record, outbox, stores } = conversation;
+  const message = { operationId: randomUUID(), text: CONTINUE };
   stores.appdata.transaction(() => {
+    conversation.update({ retryAt: null });
     const next = outbox.entries().find(({ state }) => state === 'stored');
-    if (record.problem?.code === 'usage-limit' && next?.held && next.text !== CONTINUE) {
-      const entry = { operationId: randomUUID(), text: CONTINUE, images: [], queue: false };
-      outbox.move(outbox.add(entry).queueId, next.queueId);
-    }
-    session.retry();
+    if (!next) return void session.send(message);
+    if (record.problem?.code === 'usage-limit' && next.held && next.text !== CONTINUE)
+      outbox.move(outbox.add({ ...message, images: [], queue: false }).queueId, next.queueId);
+    session.changeOutbox(() => outbox.setHeld(false));
   });
 }
 

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { commandIn } from '../../platform/shell-line.ts';
 import type { Settings } from '../../protocol/engines.ts';
@@ -92,17 +91,6 @@ export class OpenSession {
         });
       }),
     );
-  }
-
-  /** After a failure: with what is held, or else by asking the agent to go on. */
-  retry(): void {
-    const { outbox, stores } = this.conversation;
-    stores.appdata.transaction(() => {
-      this.conversation.update({ retryAt: null });
-      if (outbox.entries().some(({ state }) => state === 'stored'))
-        this.changeOutbox(() => outbox.setHeld(false));
-      else this.send({ operationId: randomUUID(), text: 'Continue.' });
-    });
   }
 
   resend(queueId: string, operationId: string): Receipt {

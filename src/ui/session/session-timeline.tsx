@@ -2,6 +2,7 @@ import { use, useMemo, type ReactNode } from 'react';
 import { pendingMessages } from '../../client/pending-messages.ts';
 import { isAtRest } from '../../client/session-list.ts';
 import type { SessionView } from '../../client/session-view.ts';
+import { CONTINUE } from '../../protocol/agent-messages.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { Session, SessionStatus } from '../../protocol/sessions.ts';
 import { send, unsent, useMay } from '../state/daemon.ts';
@@ -48,7 +49,7 @@ export function SessionTimeline({ view, session, outbox }: Props): ReactNode {
         <button
           type="button"
           className="button"
-          onClick={() => send({ sessionId, text: 'Continue.' })}
+          onClick={() => send({ sessionId, text: CONTINUE })}
         >
           Continue
         </button>
