@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
+import { logFailure } from '../platform/log.ts';
 import { withoutMark } from '../platform/processes.ts';
 
 const LOOK_MS = 500;
@@ -46,7 +47,7 @@ export class Succession {
       stdio: 'ignore',
       windowsHide: true,
     })
-      .on('error', console.error)
+      .on('error', logFailure('The newer Reins could not be started'))
       .unref();
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { log } from '../../platform/log.ts';
 import { CONTINUE } from '../../protocol/agent-messages.ts';
 import type { SessionRecords } from '../sessions/records.ts';
 import type { OpenSession } from '../sessions/session.ts';
@@ -36,7 +37,7 @@ export function scheduleRetries(sessions: Sessions, records: SessionRecords): ()
       try {
         goOn(sessions.get(sessionId));
       } catch (error) {
-        console.error(error);
+        log.error('A session could not go on after its limit', { sessionId, error });
       }
       return LOOK_MS;
     });

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { within } from '../../engines/deadline.ts';
+import { log, logFailure } from '../../platform/log.ts';
 import type { ChangedFile } from '../../protocol/changes.ts';
 import { compare, pathsOf } from '../git/compare.ts';
 import { Git, repositoryRoot } from '../git/git.ts';
@@ -76,7 +77,7 @@ export class Checkpoints {
           );
       });
     } catch (error) {
-      console.error(error);
+      log.error('A checkpoint could not be recorded', { error });
     }
   }
 
@@ -161,7 +162,7 @@ export class Checkpoints {
   async #snapshot(cwd: string): Promise<string | undefined> {
     if (!repositoryRoot(cwd)) return undefined;
     const taken = this.shadowOf(cwd).then((shadow) => shadow.snapshot());
-    taken.catch((error: unknown) => console.error(`No checkpoint of ${cwd}: ${String(error)}`));
+    taken.catch(logFailure('No checkpoint could be taken', { cwd }));
     return (await within(PATIENCE_MS, taken)) ? taken : undefined;
   }
 }

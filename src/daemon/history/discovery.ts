@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import type { Description, Engine, Transcripts } from '../../engines/engine.ts';
+import { log, logFailure } from '../../platform/log.ts';
 import type { Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { FolderWatch } from './folder-watch.ts';
@@ -43,10 +44,12 @@ export class Discovery {
     this.#sessions = sessions;
     this.#stores = stores;
     this.#indexer = indexer;
-    this.#work = this.#scan().catch(console.error);
+    this.#work = this.#scan().catch(logFailure('Looking for sessions failed'));
     // An added account may bring a folder of its own.
     stores.accounts.news.subscribe(() => {
-      this.#work = this.#work.then(() => this.#scan()).catch(console.error);
+      this.#work = this.#work
+        .then(() => this.#scan())
+        .catch(logFailure('Looking for sessions failed'));
     });
     sessions.onChange(() => {
       this.#checking ??= setTimeout(() => this.#checkWriters(), CHECK_WRITERS_MS);
@@ -57,7 +60,9 @@ export class Discovery {
   settle(): Promise<void> {
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
-    this.#work = this.#work.then(() => this.#takeChanges()).catch(console.error);
+    this.#work = this.#work
+      .then(() => this.#takeChanges())
+      .catch(logFailure('Looking for sessions failed'));
     return this.#work;
   }
 
@@ -168,7 +173,7 @@ function describe({ path, transcripts }: File): Description | undefined {
       holding: (text) => linesNearEdges(bytes, text).filter(isWhole),
     });
   } catch (error) {
-    console.error(`${path} cannot be read: ${String(error)}`);
+    log.warn('A transcript cannot be read', { path, error });
     return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { log } from '../../platform/log.ts';
 
 /**
  * Reports every file at one depth in a folder, at once and whenever it changes. It takes a watch for
@@ -50,13 +51,13 @@ export class FolderWatch {
       });
       readdirSync(folder).forEach(visit);
     } catch (error) {
-      console.error(`Sessions in ${folder} cannot be listed: ${String(error)}`);
+      log.warn('The sessions in a folder cannot be listed', { folder, error });
     }
   }
 
   #watch(folder: string, listener: (name: string, isListChange: boolean) => void): void {
     const complain = (error: unknown): void =>
-      console.error(`Changes in ${folder} will show only after a restart: ${String(error)}`);
+      log.warn('Changes in a folder will show only after a restart', { folder, error });
     try {
       const watcher = watch(
         folder,

@@ -1,5 +1,6 @@
 import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import { Store } from '../../client/store.ts';
+import { log } from '../../platform/log.ts';
 import type { Indexing } from '../../protocol/search.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -127,6 +128,6 @@ export class Indexer {
   }
 
   #complain(error: unknown): void {
-    if (!this.#closed) console.error(`A session could not be indexed: ${String(error)}`);
+    if (!this.#closed) log.error('A session could not be indexed', { error });
   }
 }

@@ -1,4 +1,5 @@
 import { within } from '../../engines/deadline.ts';
+import { logFailure } from '../../platform/log.ts';
 import type { Result } from '../../protocol/methods.ts';
 import type { Search } from '../../protocol/search.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
@@ -81,7 +82,8 @@ export function startHistory(
       const filled = history.fill(wanted.subagent).then(() => sessions.announce(wanted.sessionId));
       // What is stored shows at once, and whatever a terminal has added follows.
       if (isEmpty) await filled;
-      else filled.catch(console.error);
+      else
+        filled.catch(logFailure('A transcript could not be read', { sessionId: wanted.sessionId }));
       await peer.takeLease(wanted);
     },
   };

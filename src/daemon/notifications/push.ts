@@ -1,5 +1,5 @@
+import { logFailure } from '../../platform/log.ts';
 import type { Notification, PushTarget } from '../../protocol/devices.ts';
-import { messageOf } from '../../protocol/errors.ts';
 import type { Devices } from '../devices/devices.ts';
 
 const KEPT_SECONDS = 6 * 3600;
@@ -19,7 +19,7 @@ export function pushToAll(
         if (status === 404 || status === 410) devices.setPush(deviceId, null);
         else if (!ok) throw new Error(`its push service answered ${status}`);
       })
-      .catch((error: unknown) => console.error(`${name} was not notified: ${messageOf(error)}`));
+      .catch(logFailure('A device was not notified', { device: name }));
   }
 }
 

@@ -1,6 +1,7 @@
 import { randomBytes, toBase64 } from '../../channel/bytes.ts';
 import { identityOf, type Identity } from '../../channel/keys.ts';
 import { pairingLink } from '../../channel/links.ts';
+import { log } from '../../platform/log.ts';
 import type { Invitation } from '../../protocol/devices.ts';
 import type { Devices, Stored } from '../devices/devices.ts';
 import type { Peers } from '../rpc/peers.ts';
@@ -140,7 +141,7 @@ export class Gateway {
       this.#inside.devices.noteSeen(deviceId);
     } catch (error) {
       // A full disk must not keep anyone from pressing Stop.
-      console.error(error);
+      log.error('The time at which a device was seen could not be stored', { deviceId, error });
     }
     this.#inside.peers.tell('host', { method: 'remote.changed', params: {} });
   }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { log } from '../../platform/log.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import { failure, type Reply, type RequestId } from '../../protocol/frames.ts';
 import { methods, type Method, type Params, type Result } from '../../protocol/methods.ts';
@@ -43,7 +44,7 @@ export class Router {
       const request = parse(Request, json, 'malformed-request');
       return { id, result: (await this.#route(request, peer)) ?? {} };
     } catch (error) {
-      if (!(error instanceof ReinsError)) console.error(error);
+      if (!(error instanceof ReinsError)) log.error('A request failed', { error });
       return failure(id, asReinsError(error));
     }
   }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
+import { log } from '../../platform/log.ts';
 import {
   encodeFrame,
   SECRET_PREFIX,
@@ -37,7 +38,7 @@ export function serveSockets(
     }
     const peer = peers.open(device, { send });
     socket.on('message', (data: Buffer) => void router.answer(data.toString(), peer).then(send));
-    socket.on('error', (error) => console.error(`A connection failed: ${error.message}`));
+    socket.on('error', (error) => log.warn('A connection failed', { error }));
     socket.on('close', () => peer.close());
   }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Ask, Run, RunEvent, RunListener, ToolOutput, ToolUse } from '../../engines/engine.ts';
+import { log } from '../../platform/log.ts';
 import type { Answer } from '../../protocol/approvals.ts';
 import type { Level } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -225,7 +226,7 @@ export class LiveRun implements RunListener {
   }
 
   #fail(error: unknown): undefined {
-    console.error(error);
+    log.error('A run could not be stored', { sessionId: this.#conversation.sessionId, error });
     this.end({ cause: 'blocked', problem: { code: 'storage', message: messageOf(error) } });
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from '../../engines/engine.ts';
+import { log } from '../../platform/log.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import { Problem } from '../../protocol/sessions.ts';
@@ -133,7 +134,7 @@ export class Runner {
         else failures = await this.#try(next, failures);
       }
     } catch (error) {
-      console.error(error);
+      log.error('A session cannot go on', { sessionId: this.#conversation.sessionId, error });
       this.fault = problemOf(error);
     }
     this.#driving = undefined;

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Engine, RunSpec } from '../../engines/engine.ts';
+import { logFailure } from '../../platform/log.ts';
 import { stayAwake } from '../../platform/stay-awake.ts';
 import { DEFAULT_SETTINGS, type Level, type Settings } from '../../protocol/engines.ts';
 import { ReinsError } from '../../protocol/errors.ts';
@@ -108,7 +109,7 @@ export class Sessions {
     return this.visit(sessionId, async (session) => {
       await session.conversation.history.catchUp();
       this.announce(sessionId);
-    }).catch(console.error);
+    }).catch(logFailure('A transcript could not be read', { sessionId }));
   }
 
   announce(sessionId: string): void {
@@ -198,7 +199,9 @@ export class Sessions {
       recursive: true,
       force: true,
     });
-    await this.#stores.checkpoints.tidy(cwd).catch(console.error);
+    await this.#stores.checkpoints
+      .tidy(cwd)
+      .catch(logFailure('Checkpoints could not be removed', { sessionId }));
   }
 
   dropSpare(): Promise<void> {

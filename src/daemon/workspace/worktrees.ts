@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { within } from '../../engines/deadline.ts';
+import { logFailure } from '../../platform/log.ts';
 import { makePrivateFolder } from '../../platform/private-files.ts';
 import { spawnOwned } from '../../platform/processes.ts';
 import { shellCommand } from '../../platform/shell.ts';
@@ -55,7 +56,7 @@ export async function createInWorktree(
   if (command)
     session.runner
       .occupy((signal) => setUp(workspace, session.conversation, command, signal))
-      .catch(console.error);
+      .catch(logFailure('A worktree could not be set up'));
   return session.summary();
 }
 

@@ -1,5 +1,6 @@
 import { randomUUID, type UUID } from 'node:crypto';
 import type { EffortLevel, PermissionResult } from '@anthropic-ai/claude-agent-sdk/core';
+import { log } from '../../platform/log.ts';
 import type { Limit } from '../../protocol/accounts.ts';
 import type { Level, Settings } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
@@ -161,7 +162,7 @@ export class ClaudeRun implements Run {
       for (const event of this.#rows.follow(message)) this.#listener.emit(event);
       if (message.type !== 'stream_event') this.#listener.emit({ type: 'changed' });
     } catch (error) {
-      console.error(`Skipped a message from Claude: ${String(error)}`);
+      log.warn('Skipped a message from Claude', { error });
     }
   }
 

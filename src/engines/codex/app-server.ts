@@ -1,4 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
+import { log } from '../../platform/log.ts';
 import { spawnOwned, type OwnedProcess } from '../../platform/processes.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { within } from '../deadline.ts';
@@ -142,7 +143,7 @@ export class AppServer {
       if ('method' in message) this.#route(message);
       else this.#resolve(message);
     } catch (error) {
-      console.error(`Skipped a frame from Codex: ${String(error)}`);
+      log.warn('Skipped a frame from Codex', { error });
     }
   }
 

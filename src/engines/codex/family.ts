@@ -1,3 +1,4 @@
+import { log } from '../../platform/log.ts';
 import type { Task } from '../../protocol/sessions.ts';
 import { within } from '../deadline.ts';
 import type { RunListener } from '../engine.ts';
@@ -150,7 +151,7 @@ export class Family {
     this.#requests.set(request.id, waiting);
     const asker = { listener: this.#listener, signal: waiting.signal, subagent: thread.subagent };
     const result = await answerRequest(request, thread, asker).catch((error: unknown) => {
-      console.error(`Could not read Codex's ${request.method}: ${String(error)}`);
+      log.warn('Could not read a request from Codex', { method: request.method, error });
     });
     this.#requests.delete(request.id);
     if (!waiting.signal.aborted) this.#server.respond(request.id, result ?? undefined);
