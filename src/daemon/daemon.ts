@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
+import { startLog } from '../platform/log.ts';
 import { collectOften, keepHeapSmall } from '../platform/memory.ts';
-import { makePrivateFile, makePrivateFolder } from '../platform/private-files.ts';
+import { makePrivateFolder } from '../platform/private-files.ts';
 import { accountHandlers } from './accounts/handlers.ts';
 import { openCore } from './core.ts';
 import { Devices } from './devices/devices.ts';
@@ -18,8 +19,8 @@ import { listen } from './rpc/port.ts';
 import { Router } from './rpc/router.ts';
 import { serveSockets } from './rpc/sockets.ts';
 import { serveWeb } from './rpc/web.ts';
-import { Database } from './store/database.ts';
 import { takeInstanceLock } from './store/instance-lock.ts';
+import { openDatabase } from './store/open.ts';
 import { appdataSchema, timelineSchema } from './store/schemas.ts';
 import { setting } from './store/settings.ts';
 import { Succession } from './succession.ts';
@@ -49,9 +50,11 @@ export async function startDaemon(
   makePrivateFolder(home);
   const lock = takeInstanceLock(home);
   if (!lock) return undefined;
+  // In the background, standard error is that file already.
+  startLog(join(home, 'daemon.log'), { echo: !process.send });
 
-  const appdata = new Database(makePrivateFile(join(home, 'appdata.db')), appdataSchema);
-  const timeline = new Database(makePrivateFile(join(home, 'timeline.db')), timelineSchema);
+  const appdata = await openDatabase(home, appdataSchema);
+  const timeline = await openDatabase(home, timelineSchema);
   const server = createServer();
   const port = await listen(server, setting(appdata, 'port'), askedPort);
 

@@ -41,11 +41,12 @@ export function writePrivateFile(path: string, text: string | Uint8Array): void 
   } finally {
     rmSync(draft, { force: true });
   }
-  if (process.platform !== 'win32') flushFolder(dirname(path));
+  flushFolder(dirname(path));
 }
 
 /** A rename survives a power cut only once its folder is flushed. */
-function flushFolder(path: string): void {
+export function flushFolder(path: string): void {
+  if (process.platform === 'win32') return;
   const folder = openSync(path, 'r');
   try {
     fsyncSync(folder);

@@ -1,9 +1,10 @@
-// Reads a transcript with the daemon's own follower, in an order of the test's choice.
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Follower } from '../../src/daemon/history/follower.ts';
 import { Database } from '../../src/daemon/store/database.ts';
+// Reads a transcript with the daemon's own follower, in an order of the test's choice.
+import { migrate } from '../../src/daemon/store/migrate.ts';
 import { timelineSchema } from '../../src/daemon/store/schemas.ts';
 import { Timelines } from '../../src/daemon/timeline/timelines.ts';
 import { claudeTranscripts } from '../../src/engines/claude/transcripts.ts';
@@ -21,7 +22,7 @@ export function readAsItGrows(engine: string, bytes: Buffer, sizes: number[]) {
           () => [home],
           () => 0,
         );
-  const db = new Database(join(home, 'timeline.db'), timelineSchema);
+  const db = migrate(new Database(join(home, 'timeline.db')), timelineSchema);
   const timelines = new Timelines(db, 'session');
   const timeline = timelines.of();
   const source = {

@@ -1,9 +1,10 @@
-// The real timeline and the real client, with a network between them that a test steps by hand.
 import { setImmediate as settled } from 'node:timers/promises';
 import { vi } from 'vitest';
 import { Connection, type Dial } from '../../src/client/connection.ts';
 import { SessionView } from '../../src/client/session-view.ts';
 import { Database } from '../../src/daemon/store/database.ts';
+// The real timeline and the real client, with a network between them that a test steps by hand.
+import { migrate } from '../../src/daemon/store/migrate.ts';
 import { timelineSchema } from '../../src/daemon/store/schemas.ts';
 import { RowStore } from '../../src/daemon/timeline/row-store.ts';
 import { Timeline } from '../../src/daemon/timeline/timeline.ts';
@@ -24,7 +25,7 @@ interface Wire {
 
 /** Needs fake timers. */
 export class Simulation {
-  readonly #db = new Database(':memory:', timelineSchema);
+  readonly #db = migrate(new Database(':memory:'), timelineSchema);
   timeline = new Timeline(new RowStore(this.#db, REF));
   /** True while the client takes in a reset. */
   resetting = false;

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Database } from '../../src/daemon/store/database.ts';
+import { migrate } from '../../src/daemon/store/migrate.ts';
 import { timelineSchema } from '../../src/daemon/store/schemas.ts';
 import { RowStore } from '../../src/daemon/timeline/row-store.ts';
 import { Timeline } from '../../src/daemon/timeline/timeline.ts';
@@ -19,7 +20,7 @@ export function answers(count: number, text = (index: number) => `Answer ${index
 export async function storedSession(world: World, rows: RowContent[]) {
   const session = await world.session('codex');
   await world.stop('SIGKILL');
-  const db = new Database(join(world.env.REINS_HOME, 'timeline.db'), timelineSchema);
+  const db = migrate(new Database(join(world.env.REINS_HOME, 'timeline.db')), timelineSchema);
   const timeline = new Timeline(new RowStore(db, { sessionId: session.sessionId }));
   db.transaction(() => rows.forEach((row) => timeline.put(row)));
   db.close();

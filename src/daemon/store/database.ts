@@ -1,34 +1,25 @@
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
-import { messageOf, ReinsError } from '../../protocol/errors.ts';
+import { StorageError } from './storage-error.ts';
 
-export interface Schema {
-  /** Migration n takes a database from version n to n + 1. */
-  migrations: readonly string[];
-  /** `FULL` survives a power cut; `NORMAL` survives a crash. */
-  synchronous: 'FULL' | 'NORMAL';
-}
-
-/** One SQLite file, migrated, with prepared statements kept. */
+/** One SQLite file, with its prepared statements cached. Every failure is a `StorageError`. */
 export class Database {
-  readonly #path: string;
+  readonly path: string;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
-  constructor(path: string, schema: Schema) {
-    this.#path = path;
+  constructor(path: string) {
+    this.path = path;
     this.#sqlite = this.#guard(() => new DatabaseSync(path, { timeout: 2000 }));
-    const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
-    if (version > schema.migrations.length) {
-      this.close();
-      throw new ReinsError('storage', `${path} is from a newer Reins. Update Reins to open it.`);
-    }
-    this.#exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = ${schema.synchronous}`);
-    // What a person deletes must not linger in free pages.
-    this.#exec('PRAGMA secure_delete = ON');
-    for (const [index, migration] of schema.migrations.entries()) {
-      if (index < version) continue;
-      this.transaction(() => this.#exec(`${migration}; PRAGMA user_version = ${index + 1}`));
-    }
+  }
+
+  /** How many migrations have run on it. */
+  get version(): number {
+    return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+  }
+
+  /** Runs statements that take no parameters. */
+  exec(sql: string): void {
+    this.#guard(() => this.#sqlite.exec(sql));
   }
 
   all<Row>(sql: string, ...params: SQLInputValue[]): Row[] {
@@ -39,8 +30,12 @@ export class Database {
     return this.#guard(() => this.#prepare(sql).get(...params) as Row | undefined);
   }
 
-  iterate<Row>(sql: string, ...params: SQLInputValue[]): Iterable<Row> {
-    return this.#guard(() => this.#prepare(sql).iterate(...params) as Iterable<Row>);
+  *iterate<Row>(sql: string, ...params: SQLInputValue[]): Iterable<Row> {
+    try {
+      yield* this.#prepare(sql).iterate(...params) as Iterable<Row>;
+    } catch (error) {
+      throw new StorageError(this.path, error);
+    }
   }
 
   run(sql: string, ...params: SQLInputValue[]): { changes: number; rowid: number } {
@@ -65,15 +60,15 @@ export class Database {
 
   /** The log keeps old versions of pages until it is written over. */
   emptyLog(): void {
-    this.#exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 
   close(): void {
     this.#sqlite.close();
   }
 
-  #exec(sql: string): void {
-    this.#guard(() => this.#sqlite.exec(sql));
+  [Symbol.dispose](): void {
+    this.close();
   }
 
   #prepare(sql: string): StatementSync {
@@ -86,10 +81,7 @@ export class Database {
     try {
       return work();
     } catch (error) {
-      throw new ReinsError(
-        'storage',
-        `Reins could not use ${this.#path}: ${messageOf(error)}. Check that the disk has room.`,
-      );
+      throw new StorageError(this.path, error);
     }
   }
 }
