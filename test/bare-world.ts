@@ -113,9 +113,14 @@ export class World {
   }
 
   /** Runs `reins`. A last argument `{ stdin }` is its input; `json` holds its lines with `--json`. */
-  async cli(...given: (string | { stdin: string })[]) {
+  cli(...given: (string | { stdin: string })[]) {
+    return this.run(BIN, ...given);
+  }
+
+  /** Runs the `reins` of any build, as `cli` runs today's. */
+  async run(bin: string, ...given: (string | { stdin: string })[]) {
     const args = given.filter((arg) => typeof arg === 'string');
-    const child = spawn(process.execPath, [BIN, ...args], { env: this.env, cwd: this.project });
+    const child = spawn(process.execPath, [bin, ...args], { env: this.env, cwd: this.project });
     child.stdin.on('error', () => undefined);
     child.stdin.end(given.find((arg) => typeof arg !== 'string')?.stdin);
     const [stdout, stderr, [code]] = await Promise.all([

@@ -18,6 +18,9 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          # The upgrade tests build the released Reins from its commit.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           # The oldest supported Node, so that the carried one is exercised too.
