@@ -5,7 +5,8 @@ import { within } from '../../engines/deadline.ts';
 import { log, logFailure } from '../../platform/log.ts';
 import type { ChangedFile } from '../../protocol/changes.ts';
 import { compare, pathsOf } from '../git/compare.ts';
-import { Git, repositoryRoot } from '../git/git.ts';
+import { Git } from '../git/git.ts';
+import { repositoryRoot } from '../git/repository.ts';
 import type { Database } from '../store/database.ts';
 import type { Span } from './revert.ts';
 import { Shadow } from './shadow.ts';
@@ -42,11 +43,15 @@ export class Checkpoints {
   async shadowOf(cwd: string): Promise<Shadow> {
     const own = new Git(cwd, await this.#environment);
     const folder = join(this.#reinsHome, 'checkpoints', hash('sha256', cwd).slice(0, 24));
+    const root = this.#shadows.get(cwd)?.root ?? (await repositoryRoot(own)) ?? cwd;
     const shadow =
-      this.#shadows.get(cwd) ??
-      new Shadow(own, { root: repositoryRoot(cwd) ?? cwd, folder, reinsHome: this.#reinsHome });
+      this.#shadows.get(cwd) ?? new Shadow(own, { root, folder, reinsHome: this.#reinsHome });
     this.#shadows.set(cwd, shadow);
     return shadow;
+  }
+
+  async isInRepository(cwd: string): Promise<boolean> {
+    return (await repositoryRoot(new Git(cwd, await this.#environment))) !== undefined;
   }
 
   /** A project's first snapshot reads every file, so it starts while the person types. */
@@ -160,7 +165,7 @@ export class Checkpoints {
   }
 
   async #snapshot(cwd: string): Promise<string | undefined> {
-    if (!repositoryRoot(cwd)) return undefined;
+    if (!(await this.isInRepository(cwd))) return undefined;
     const taken = this.shadowOf(cwd).then((shadow) => shadow.snapshot());
     taken.catch(logFailure('No checkpoint could be taken', { cwd }));
     return (await within(PATIENCE_MS, taken)) ? taken : undefined;

@@ -5,7 +5,6 @@ import type { Restoration } from '../../protocol/changes.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { compare } from '../git/compare.ts';
-import { repositoryRoot } from '../git/git.ts';
 import { cutBefore } from '../history/cut.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import { without, type Span } from './revert.ts';
@@ -149,7 +148,8 @@ async function planFor(conversation: Conversation, rowId: string): Promise<Plan>
   const { stores, record } = conversation;
   const because = (reason: string): Plan =>
     conversationOnly(`${reason}, so a rewind covers the conversation only.`);
-  if (!repositoryRoot(record.cwd)) return because('This folder is not in a git repository');
+  if (!(await stores.checkpoints.isInRepository(record.cwd)))
+    return because('This folder is not in a git repository');
   const turns = turnsFrom(conversation, rowId);
   if (turns[0]?.rowId !== rowId)
     return because('That turn has no checkpoint, as when it ran in a terminal');

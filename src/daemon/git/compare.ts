@@ -1,3 +1,4 @@
+import { decodeLosslessly } from '../../platform/lossless-text.ts';
 import type { ChangedFile } from '../../protocol/changes.ts';
 import type { Git } from './git.ts';
 
@@ -55,12 +56,20 @@ export async function compare(
  * files.
  */
 async function hunksOf(git: Git, sides: string[], only: string[]): Promise<Map<string, string>> {
-  const literal = only.map((path) => `:(literal)${path}`);
   // Past the limit on output, the list of files is still worth having.
   const output = await git
     .with({ 'diff.suppressBlankEmpty': 'false' })
-    .bytes([...DIFF, '--raw', '-z', '--patch', '--unified=3', ...sides, '--', ...literal])
-    .then(String, () => '');
+    .bytes([
+      ...DIFF,
+      '--raw',
+      '-z',
+      '--patch',
+      '--unified=3',
+      ...sides,
+      '--',
+      ...only.map(pathspecOf),
+    ])
+    .then(decodeLosslessly, () => '');
   const end = output.indexOf('\0\0');
   const files = parseSummary(output.slice(0, end).split('\0'));
   // A file that became a link has two sections with one heading.
@@ -76,6 +85,12 @@ async function hunksOf(git: Git, sides: string[], only: string[]): Promise<Map<s
         parts.map((part) => /\n(@@ .*)/s.exec(part)?.[1] ?? '').join(''),
       ]),
   );
+}
+
+/** An argument cannot hold a byte that is not UTF-8, so a wildcard stands in for each. */
+function pathspecOf(path: string): string {
+  if (path.isWellFormed()) return `:(literal)${path}`;
+  return `:(glob)${path.replaceAll(/[*?[\\]|\p{Surrogate}/gu, '?')}`;
 }
 
 function withinBudget(files: ChangedFile[]): ChangedFile[] {

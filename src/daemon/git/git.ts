@@ -1,13 +1,16 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { decodeLosslessly, encodeLosslessly } from '../../platform/lossless-text.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 
 const MOST_OUTPUT_BYTES = 48 * 1024 * 1024;
 const TIMEOUT_MS = 10 * 60_000;
 
-/** The person's own `git`, in one folder and one environment. */
+/**
+ * The person's own `git`, in one folder and one environment. Its input and output keep bytes that
+ * are not UTF-8 (see `lossless-text.ts`). Its arguments cannot, so file names go in as input.
+ */
 export class Git {
   readonly cwd: string;
   readonly #env: NodeJS.ProcessEnv;
@@ -35,7 +38,7 @@ export class Git {
     });
   }
 
-  bytes(args: string[], input = ''): Promise<Buffer> {
+  bytes(args: string[], input: string | Buffer = ''): Promise<Buffer> {
     const options = {
       cwd: this.cwd,
       env: this.#env,
@@ -60,17 +63,19 @@ export class Git {
           (String(stderr) || String(stdout.subarray(-4000))).trim().slice(-4000) || error.message;
         reject(new ReinsError('git', `git ${args[0]} failed: ${stripVTControlCharacters(said)}`));
       });
-      child.stdin?.on('error', () => undefined).end(input);
+      child.stdin
+        ?.on('error', () => undefined)
+        .end(typeof input === 'string' ? encodeLosslessly(input) : input);
     });
   }
 
   async text(args: string[], input?: string): Promise<string> {
-    return String(await this.bytes(args, input)).replace(/\n$/, '');
+    return decodeLosslessly(await this.bytes(args, input)).replace(/\n$/, '');
   }
 
   /** For a command that is given `-z`. */
   async list(args: string[], input?: string): Promise<string[]> {
-    return String(await this.bytes(args, input))
+    return decodeLosslessly(await this.bytes(args, input))
       .split('\0')
       .slice(0, -1);
   }
@@ -82,9 +87,3 @@ export class Git {
 }
 
 export const nulEnded = (items: string[]): string => items.map((item) => `${item}\0`).join('');
-
-/** The top of the repository that a folder is in. It takes no process, since every send asks. */
-export function repositoryRoot(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
-}

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { decodeLosslessly, diskPath } from '../../platform/lossless-text.ts';
 
 /**
  * Whether something that stays, such as an ignored file, is where this file or one of its folders
@@ -9,13 +9,17 @@ export function isTaken(root: string, path: string, isRemoved: (path: string) =>
   const parts = path.split('/');
   for (let depth = 1; depth <= parts.length; depth++) {
     const part = parts.slice(0, depth).join('/');
-    const stats = lstatSync(join(root, part), { throwIfNoEntry: false });
+    const stats = lstatSync(diskPath(root, part), { throwIfNoEntry: false });
     if (!stats?.isDirectory()) return !!stats && !isRemoved(part);
   }
-  const inside = readdirSync(join(root, path), { recursive: true, withFileTypes: true });
-  return inside.some(
-    (entry) =>
-      !entry.isDirectory() &&
-      !isRemoved(relative(root, join(entry.parentPath, entry.name)).replaceAll(sep, '/')),
-  );
+  return filesUnder(root, path).some((file) => !isRemoved(file));
+}
+
+function* filesUnder(root: string, folder: string): Generator<string> {
+  const entries = readdirSync(diskPath(root, folder), { encoding: 'buffer', withFileTypes: true });
+  for (const entry of entries) {
+    const path = `${folder}/${decodeLosslessly(entry.name)}`;
+    if (entry.isDirectory()) yield* filesUnder(root, path);
+    else yield path;
+  }
 }

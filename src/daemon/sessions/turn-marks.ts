@@ -1,5 +1,5 @@
 import type { Phase } from '../../engines/engine.ts';
-import { repositoryRoot } from '../git/git.ts';
+import { mayBeInRepository } from '../git/repository.ts';
 import type { Conversation } from './conversation.ts';
 
 /** Takes a run's checkpoints: before each turn can change anything, and when it is over. */
@@ -14,7 +14,7 @@ export class TurnMarks {
   constructor(conversation: Conversation, taken: () => void) {
     this.#conversation = conversation;
     this.#taken = taken;
-    this.#isRepository = repositoryRoot(conversation.record.cwd) !== undefined;
+    this.#isRepository = mayBeInRepository(conversation.record.cwd);
   }
 
   /** Whether this message may begin a turn now. If not, `taken` is called once it may. */

@@ -1,8 +1,9 @@
 import { glob, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import fuzzysort, { type Snapshot } from 'fuzzysort';
-import { repositoryRoot, type Git } from '../git/git.ts';
+import type { Git } from '../git/git.ts';
 import { NO_PROGRAMS } from '../git/programs.ts';
+import { repositoryRoot } from '../git/repository.ts';
 
 const MOST_FOUND = 30;
 const MOST_WALKED = 50_000;
@@ -47,7 +48,7 @@ async function list(git: Git, earlier: Promise<Listing> | undefined): Promise<Li
 
 async function pathsIn(git: Git): Promise<string[]> {
   const { cwd } = git;
-  if (repositoryRoot(cwd))
+  if (await repositoryRoot(git))
     return git
       .with(NO_PROGRAMS)
       .list(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--deduplicate']);

@@ -5,7 +5,8 @@ import { limits } from '../../protocol/limits.ts';
 import type { workbenchMethods } from '../../protocol/methods/workbench.ts';
 import type { Project } from '../../protocol/sessions.ts';
 import { previewRewind, rewind, undoRewind, withCopy } from '../checkpoints/rewind.ts';
-import { Git, repositoryRoot } from '../git/git.ts';
+import { Git } from '../git/git.ts';
+import { repositoryRoot } from '../git/repository.ts';
 import {
   branchOf,
   commit,
@@ -51,7 +52,7 @@ export function workspaceHandlers(
   const reach = (sessionId: string): Reach => ({ cwd: cwdOf(sessionId), reinsHome });
   const asked = (sessionId: string): Promise<Git> => gitIn(workspace, cwdOf(sessionId), 'asked');
 
-  function project(cwd: string): Project {
+  async function project(cwd: string): Promise<Project> {
     const configuration = presentFiles(
       cwd,
       sessions.engines.flatMap((engine) => engine.projectFiles),
@@ -60,7 +61,7 @@ export function workspaceHandlers(
       cwd,
       trusted: trustIn(appdata, cwd),
       configuration,
-      isRepository: !!repositoryRoot(cwd),
+      isRepository: !!(await repositoryRoot(new Git(cwd, await environment))),
       accounts: Object.fromEntries(
         sessions.engines.map(({ info: { engine } }) => [
           engine,

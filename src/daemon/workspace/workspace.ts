@@ -1,6 +1,6 @@
-import { ReinsError } from '../../protocol/errors.ts';
-import { Git, repositoryRoot } from '../git/git.ts';
+import { Git } from '../git/git.ts';
 import { inBackground, refusePrograms } from '../git/programs.ts';
+import { requireRepositoryRoot } from '../git/repository.ts';
 import type { Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { realFolder } from './paths.ts';
@@ -26,12 +26,8 @@ export async function gitIn(
   why: 'asked' | 'background',
 ): Promise<Git> {
   // A removed worktree must not be taken for a folder without git.
-  if (!repositoryRoot(realFolder(cwd)))
-    throw new ReinsError(
-      'not-found',
-      `${cwd} is not in a git repository. Run \`git init\` there to see changes here.`,
-    );
-  const git = new Git(cwd, await environment);
+  const git = new Git(realFolder(cwd), await environment);
+  await requireRepositoryRoot(git);
   if (why === 'background') return inBackground(git);
   if (!trustIn(stores.appdata, cwd)) await refusePrograms(git);
   return git;

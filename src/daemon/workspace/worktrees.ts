@@ -9,7 +9,7 @@ import { shellCommand } from '../../platform/shell.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
-import { repositoryRoot } from '../git/git.ts';
+import { requireRepositoryRoot } from '../git/repository.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import { realFolder } from './paths.ts';
 import { setTrust, setUpOf, trustIn } from './projects.ts';
@@ -27,7 +27,7 @@ export async function createInWorktree(
   const { sessions, stores } = workspace;
   const { cwd: project, accountId } = sessions.check(wanted);
   const git = await gitIn(workspace, project, 'asked');
-  const root = repositoryRoot(project) ?? project;
+  const root = await requireRepositoryRoot(git);
   const name = wanted.operationId.slice(-8);
   const folder = join(stores.dataFolder, 'worktrees', `${basename(root)}-${name}`);
   if (!existsSync(folder)) {
@@ -144,6 +144,6 @@ export async function removeWorktree(
       );
     }
     const project = await gitIn(workspace, worktreeOf, 'background');
-    await project.text(['worktree', 'remove', repositoryRoot(cwd) ?? cwd]);
+    await project.text(['worktree', 'remove', await requireRepositoryRoot(inside)]);
   });
 }

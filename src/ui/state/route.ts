@@ -35,7 +35,7 @@ function parse({ pathname, searchParams }: URL): Route {
 
 export function sessionHref(sessionId: string, panel?: Panel): string {
   const query = Object.entries(panel ?? {}).flatMap(([name, value]) =>
-    value ? [`${name}=${encodeURIComponent(value)}`] : [],
+    value ? [`${name}=${encodeURIComponent(String(value).toWellFormed())}`] : [],
   );
   return `/session/${sessionId}${panel ? '?' : ''}${query.join('&')}`;
 }
