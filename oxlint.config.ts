@@ -42,7 +42,10 @@ export default defineConfig({
   rules: {
     eqeqeq: ['error', 'always', { null: 'ignore' }],
     'no-empty': 'error',
-    'no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+    'no-unused-vars': [
+      'error',
+      { ignoreRestSiblings: true, ignoreUsingDeclarations: true, argsIgnorePattern: '^_' },
+    ],
     'no-var': 'error',
     'prefer-const': 'error',
     'import/no-cycle': 'error',

@@ -81,7 +81,7 @@ export class Notifier {
     const timer = setTimeout(
       () => {
         this.#unseen.delete(sessionId);
-        const notification = this.#sessions.isLoaded(sessionId) && describe();
+        const notification = this.#sessions.exists(sessionId) && describe();
         if (notification) this.notify({ ...notification, sessionId });
       },
       isOpen ? SEEN_MS : 0,

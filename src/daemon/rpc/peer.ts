@@ -14,6 +14,7 @@ interface Lease {
   session: OpenSession;
   timeline: Timeline;
   expiry: NodeJS.Timeout;
+  hold: Disposable;
   unwatch(): void;
   sentDetail?: string;
 }
@@ -70,6 +71,7 @@ export class Peer {
         this.send({ method: 'timeline.change', params: { lease, change } });
       }),
       expiry: setTimeout(() => this.release(lease), LEASE_MS),
+      hold: this.#around.sessions.hold(ref.sessionId),
     };
     this.#leases.set(lease, held);
     this.#around.leasesChanged(ref.sessionId);
@@ -88,6 +90,7 @@ export class Peer {
     this.#leases.delete(lease);
     clearTimeout(held.expiry);
     held.unwatch();
+    held.hold[Symbol.dispose]();
     this.#around.leasesChanged(held.session.conversation.sessionId);
   }
 

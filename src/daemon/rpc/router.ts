@@ -17,6 +17,8 @@ export type Handlers = {
   [M in Method]: (params: Params<M>, peer: Peer) => Returned<M> | Promise<Returned<M>>;
 };
 
+type HoldSession = (sessionId: string) => Disposable;
+
 const Request = z.object({
   id: z.union([z.string().max(200), z.number()]),
   method: z.string().max(200),
@@ -28,9 +30,12 @@ export class Router {
   readonly #handlers: Handlers;
   readonly #lookups: Lookups;
   readonly #appdata: Database;
+  readonly #holdSession: HoldSession;
   readonly #mutations = new Map<string, { digest: string; result: Promise<unknown> }>();
 
-  constructor(handlers: Handlers, lookups: Lookups, appdata: Database) {
+  /** `holdSession` keeps the session that a request names in memory until it is answered. */
+  constructor(handlers: Handlers, lookups: Lookups, appdata: Database, holdSession: HoldSession) {
+    this.#holdSession = holdSession;
     this.#appdata = appdata;
     this.#lookups = lookups;
     this.#handlers = handlers;
@@ -60,10 +65,14 @@ export class Router {
     if (peer.device.sessionId)
       checkGuest(peer.device.sessionId, method, params as Named, this.#lookups);
     const handler = this.#handlers[method] as (params: unknown, peer: Peer) => unknown;
+    const work = async (): Promise<unknown> => {
+      const { sessionId } = params as Named;
+      using _held = sessionId ? this.#holdSession(sessionId) : undefined;
+      return await handler(params, peer);
+    };
     // Scripts count 1, 2, 3 on every connection, so only a string names a request for good.
-    if (!mutates || typeof request.id === 'number') return handler(params, peer);
+    if (!mutates || typeof request.id === 'number') return work();
     const key = `${peer.device.deviceId} ${request.id}`;
-    const work = async (): Promise<unknown> => handler(params, peer);
     const durably = (): Promise<unknown> => atMostOnce(this.#appdata, key, work);
     return this.#once(
       key,

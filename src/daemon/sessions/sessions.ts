@@ -15,6 +15,7 @@ import { realFolder } from '../workspace/paths.ts';
 import { trustIn } from '../workspace/projects.ts';
 import { Conversation, noSuchSession, type Stores } from './conversation.ts';
 import type { RunTool } from './live-run.ts';
+import { LoadedSessions } from './loaded-sessions.ts';
 import type { Runner, RunnerContext } from './runner.ts';
 import { atRest, OpenSession } from './session.ts';
 import { Spare } from './spare.ts';
@@ -28,16 +29,14 @@ export interface Changed {
   summary(): Session;
 }
 
-/** All sessions. One is loaded when it is first used. */
+/** All sessions. One is loaded when it is used, and unloaded once it is not. */
 export class Sessions {
   readonly engines: readonly Engine[];
   readonly approvals: Approvals;
   readonly lastEngine: Setting;
   readonly #stores: Stores;
   readonly #context: RunnerContext;
-  readonly #loaded = new Map<string, OpenSession>();
-  /** How many are using each loaded session. One that a client has asked for stays loaded. */
-  readonly #users = new Map<string, number>();
+  readonly #loaded = new LoadedSessions((sessionId) => this.#open(sessionId));
   readonly #deleteListeners = new Set<(sessionId: string) => void>();
   readonly #listeners = new Set<(changed: Changed) => void>();
   readonly #working = new Set<string>();
@@ -60,7 +59,7 @@ export class Sessions {
       leftoversEnded,
       runTool,
       changed,
-      running: () => [...this.#working].flatMap((id) => this.#loaded.get(id)?.conversation ?? []),
+      running: () => [...this.#working].flatMap((id) => this.#loaded.find(id)?.conversation ?? []),
     };
   }
 
@@ -71,23 +70,24 @@ export class Sessions {
     throw new ReinsError('invalid-params', `There is no engine "${name}". Use ${known}.`);
   }
 
+  /** Whoever keeps the result across an `await` must `hold` the session. */
   get(sessionId: string): OpenSession {
-    const session = this.#load(sessionId);
-    this.#users.set(sessionId, Infinity);
-    return session;
+    return this.#loaded.use(sessionId);
+  }
+
+  /** Keeps a session from being unloaded, until the result is disposed of. */
+  hold(sessionId: string): Disposable {
+    return this.#loaded.hold(sessionId);
   }
 
   /** Like `get`, for background work, which must not keep thousands of sessions in memory. */
   async visit(sessionId: string, work: (session: OpenSession) => Promise<void>): Promise<void> {
-    const session = this.#load(sessionId);
-    this.#users.set(sessionId, (this.#users.get(sessionId) ?? 0) + 1);
-    try {
-      await work(session);
-    } finally {
-      const left = (this.#users.get(sessionId) ?? 1) - 1;
-      this.#users.set(sessionId, left);
-      if (left === 0 && !session.conversation.history.elsewhere) this.#unload(sessionId);
-    }
+    using _held = this.hold(sessionId);
+    await work(this.#loaded.load(sessionId));
+  }
+
+  exists(sessionId: string): boolean {
+    return this.#stores.records.find(sessionId) !== undefined;
   }
 
   get isIdle(): boolean {
@@ -95,13 +95,14 @@ export class Sessions {
   }
 
   isLoaded(sessionId: string): boolean {
-    return this.#loaded.has(sessionId);
+    return this.#loaded.find(sessionId) !== undefined;
   }
 
   openElsewhere(): string[] {
-    return [...this.#loaded].flatMap(([id, { conversation }]) =>
-      conversation.history.elsewhere ? id : [],
-    );
+    return this.#loaded
+      .all()
+      .filter(({ conversation }) => conversation.history.elsewhere)
+      .map(({ conversation }) => conversation.sessionId);
   }
 
   /** Reads what other programs have added to a session, and tells whoever is listening. */
@@ -113,7 +114,7 @@ export class Sessions {
   }
 
   announce(sessionId: string): void {
-    const session = this.#loaded.get(sessionId);
+    const session = this.#loaded.find(sessionId);
     if (session) return this.#announce(session);
     const record = this.#stores.records.find(sessionId);
     if (record) this.#tell({ sessionId, summary: () => atRest(record) });
@@ -123,7 +124,7 @@ export class Sessions {
     const { records } = this.#stores;
     const chosen = sessionIds?.map((id) => records.find(id) ?? noSuchSession(id)) ?? records.all();
     return chosen.map(
-      (record) => this.#loaded.get(record.sessionId)?.summary(record) ?? atRest(record),
+      (record) => this.#loaded.find(record.sessionId)?.summary(record) ?? atRest(record),
     );
   }
 
@@ -188,8 +189,7 @@ export class Sessions {
     runner.stop();
     await Promise.all([runner.rested(), this.#context.spare.drop()]);
     if (transcript) await conversation.history.removeTranscripts();
-    this.#unload(sessionId);
-    conversation.history.close(new ReinsError('not-found', 'This session has been deleted.'));
+    this.#loaded.unload(sessionId, new ReinsError('not-found', 'This session has been deleted.'));
     for (const id of conversation.segments()) keeper.forget(id);
     purge(timeline, sessionId);
     records.delete(sessionId);
@@ -220,14 +220,14 @@ export class Sessions {
   }
 
   announceAll(): void {
-    for (const session of this.#loaded.values()) this.#announce(session);
+    for (const session of this.#loaded.all()) this.#announce(session);
   }
 
   async close(): Promise<void> {
-    const runs = [...this.#loaded.values()].map(({ runner }) => runner.quit());
+    const runs = this.#loaded.all().map(({ runner }) => runner.quit());
     await Promise.all([...runs, this.#context.spare.drop()]);
     const quit = new ReinsError('offline', 'Reins is quitting.');
-    for (const { conversation } of this.#loaded.values()) conversation.history.close(quit);
+    for (const { conversation } of this.#loaded.all()) conversation.history.close(quit);
     await Promise.all(this.engines.map((engine) => engine.close()));
   }
 
@@ -247,19 +247,10 @@ export class Sessions {
     return { ...checked, accountId };
   }
 
-  #load(sessionId: string): OpenSession {
-    const loaded = this.#loaded.get(sessionId);
-    if (loaded) return loaded;
+  #open(sessionId: string): OpenSession {
     const { engine } = this.#stores.records.find(sessionId) ?? noSuchSession(sessionId);
     const conversation = new Conversation(sessionId, this.engine(engine), this.#stores);
-    const session = new OpenSession(conversation, this.#context);
-    this.#loaded.set(sessionId, session);
-    return session;
-  }
-
-  #unload(sessionId: string): void {
-    this.#loaded.delete(sessionId);
-    this.#users.delete(sessionId);
+    return new OpenSession(conversation, this.#context);
   }
 
   #tell(changed: Changed): void {
@@ -274,6 +265,7 @@ export class Sessions {
     this.#tell({ sessionId, activity: session.runner.activity, summary: () => session.summary() });
     // Not at once: it starts a program, and a message may be on its way to the engine.
     if (this.#working.size !== working) setTimeout(() => this.#stayAwakeIfWorking(), 500);
+    if (this.#working.size < working) this.#loaded.unloadIfUnused(sessionId);
   }
 
   #stayAwakeIfWorking(): void {
