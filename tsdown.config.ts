@@ -5,6 +5,7 @@ export default defineConfig([
     entry: {
       cli: 'src/cli/main.ts',
       'agent-host': 'src/engines/claude/agent-host.ts',
+      'check-database': 'src/daemon/store/check-database.ts',
       'fork-session': 'src/engines/claude/fork-session.ts',
     },
     platform: 'node',

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { startLog } from '../platform/log.ts';
+import { log, logFailure, startLog } from '../platform/log.ts';
 import { collectOften, keepHeapSmall } from '../platform/memory.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { accountHandlers } from './accounts/handlers.ts';
@@ -23,9 +23,11 @@ import { takeInstanceLock } from './store/instance-lock.ts';
 import { openDatabase } from './store/open.ts';
 import { appdataSchema, timelineSchema } from './store/schemas.ts';
 import { setting } from './store/settings.ts';
+import { StorageError } from './store/storage-error.ts';
 import { Succession } from './succession.ts';
 import { Catalogue } from './tools/catalogue.ts';
 import { startTools } from './tools/service.ts';
+import { Upkeep } from './upkeep/upkeep.ts';
 import { workspaceHandlers } from './workspace/handlers.ts';
 import { Terminals } from './workspace/terminals.ts';
 
@@ -52,6 +54,7 @@ export async function startDaemon(
   if (!lock) return undefined;
   // In the background, standard error is that file already.
   startLog(join(home, 'daemon.log'), { echo: !process.send });
+  logUnhandledErrors();
 
   const appdata = await openDatabase(home, appdataSchema);
   const timeline = await openDatabase(home, timelineSchema);
@@ -67,6 +70,7 @@ export async function startDaemon(
   const { accounts } = stores;
 
   const peers = new Peers(sessions);
+  const upkeep = new Upkeep(home, { appdata, timeline }, (warning) => peers.announce(warning));
   const history = startHistory(sessions, stores, peers);
   const inside = { devices, peers, router: () => router };
   const remote = new Remote(setting(appdata, 'remote'), inside, hostRelay);
@@ -89,10 +93,10 @@ export async function startDaemon(
 
   const router: Router = new Router(
     {
-      ...handlers(core, { notifier, succession, status, link, quit }),
+      ...handlers(core, { notifier, succession, upkeep, status, link, quit }),
       ...history.handlers,
       ...workspaceHandlers(core, terminals),
-      ...accountHandlers(core, remote),
+      ...accountHandlers(core, remote, upkeep),
       ...startTools(catalogue, core, {
         peers,
         port,
@@ -108,6 +112,7 @@ export async function startDaemon(
       approval: (approvalId) => sessions.approvals.find(approvalId)?.approval,
     },
     appdata,
+    (sessionId) => sessions.hold(sessionId),
   );
 
   server.on('request', serveWeb(signIn));
@@ -115,18 +120,33 @@ export async function startDaemon(
   writeAddress(home, { ...status(), secret: signIn.commandLineSecret });
   remote.resume();
   core.recover();
+  setImmediate(() => log.info('The daemon has started', status()));
+  lock.onLost(() => {
+    log.warn('The home folder has been deleted or moved, so the daemon ends');
+    quit();
+  });
 
   const ended = quitting.promise.then(async () => {
     // With the address left, commands that are waiting take this for a restart.
-    if (!succession.isUnderWay) removeAddress(home);
+    if (!succession.isUnderWay && lock.isHeld()) removeAddress(home);
     server.close();
     history.close();
     notifier.close();
     terminals.close();
     await remote.close();
     await sessions.close();
-    for (const store of [timeline, appdata, lock]) store.close();
+    await upkeep.close();
+    for (const store of [timeline, appdata, lock]) store[Symbol.dispose]();
     succession.startSuccessor();
   });
   return { link, quit, ended };
+}
+
+function logUnhandledErrors(): void {
+  process.on('unhandledRejection', logFailure('Work in the background failed'));
+  process.on('uncaughtException', (error) => {
+    log.error('An error was not handled', { error });
+    // A failed write has been rolled back. After anything else, nobody knows how things stand.
+    if (!(error instanceof StorageError)) process.exit(1);
+  });
 }

@@ -97,7 +97,9 @@ async function serve(port: number | undefined, quiet = false): Promise<never> {
   }).catch(async (error: unknown) => {
     const { code, message } = asReinsError(error);
     await report({ error: { code, message } });
-    throw error;
+    if (!process.send) output.fail(error);
+    // Its port or its timers would keep it alive, holding the home's lock and answering nobody.
+    process.exit(1);
   });
   await report({ started: started !== undefined });
   if (!started) {
@@ -108,7 +110,6 @@ async function serve(port: number | undefined, quiet = false): Promise<never> {
     );
   }
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => started.quit());
-  process.on('unhandledRejection', (error) => console.error(error));
   // Node would save what it has compiled only at a clean exit, which a daemon seldom has.
   setTimeout(flushCompileCache, 1000);
   // In the background, this would put a ticket into the log.

@@ -1,18 +1,17 @@
 import { execFile } from 'node:child_process';
-import { statfsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { Engine } from '../../engines/engine.ts';
 import type { Account, Check } from '../../protocol/accounts.ts';
 import type { RemoteStatus } from '../../protocol/devices.ts';
 import type { EngineStatus } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import type { Upkeep } from '../upkeep/upkeep.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const LEAST_FREE_BYTES = 500e6;
-
 export async function examine(
-  { sessions, stores, reinsHome, environment }: Workspace,
+  { sessions, stores, environment }: Workspace,
   remote: RemoteStatus,
+  upkeep: Upkeep,
 ): Promise<Check[]> {
   const env = await environment;
   const version = async (name: string, program: () => string, advice = ''): Promise<Check> => {
@@ -43,12 +42,6 @@ export async function examine(
     return [program, ...(await Promise.all(accounts))];
   }
 
-  const { bavail, bsize } = statfsSync(reinsHome);
-  const damage = stores.appdata.get<{ quick_check: string }>('PRAGMA quick_check')?.quick_check;
-  const storage =
-    damage !== 'ok'
-      ? `appdata.db is damaged (${damage}). Quit Reins and restore it from a backup.`
-      : bavail * bsize < LEAST_FREE_BYTES && 'The disk is nearly full. Free some room.';
   const relay = {
     off: ['unused', 'Remote access is off. `reins remote on` switches it on.'],
     connecting: ['good', `Connecting to ${remote.relay}.`],
@@ -65,11 +58,7 @@ export async function examine(
       () => 'git',
       'Git is not installed. Changes, rewinding files and worktrees need it.',
     ),
-    {
-      name: 'Storage',
-      state: storage ? 'bad' : 'good',
-      message: storage || `${reinsHome}, with ${Math.round((bavail * bsize) / 1e9)} GB free.`,
-    },
+    ...(await upkeep.check()),
     { name: 'Relay', state: relay[remote.state][0], message: relay[remote.state][1] },
   ];
 }

@@ -5,6 +5,7 @@ import type { accountMethods } from '../../protocol/methods/accounts.ts';
 import { withCopy } from '../checkpoints/rewind.ts';
 import type { Remote } from '../remote/remote.ts';
 import type { Handlers } from '../rpc/router.ts';
+import type { Upkeep } from '../upkeep/upkeep.ts';
 import { realFolder } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { examine } from './doctor.ts';
@@ -17,6 +18,7 @@ const TRIAL_MS = 15_000;
 export function accountHandlers(
   workspace: Workspace,
   remote: Remote,
+  upkeep: Upkeep,
 ): Pick<Handlers, keyof typeof accountMethods> {
   const { sessions, stores } = workspace;
   const { accounts } = stores;
@@ -125,7 +127,7 @@ export function accountHandlers(
             : rows,
       };
     },
-    'daemon.doctor': async () => ({ checks: await examine(workspace, remote.status()) }),
+    'daemon.doctor': async () => ({ checks: await examine(workspace, remote.status(), upkeep) }),
   };
 }
 

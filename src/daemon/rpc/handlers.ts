@@ -8,6 +8,7 @@ import { noSuchMessage, Outbox } from '../outbox/outbox.ts';
 import type { OpenSession } from '../sessions/session.ts';
 import type { Succession } from '../succession.ts';
 import type { Timeline } from '../timeline/timeline.ts';
+import type { Upkeep } from '../upkeep/upkeep.ts';
 import { realFolder } from '../workspace/paths.ts';
 import type { Handlers } from './router.ts';
 
@@ -17,6 +18,7 @@ interface Services {
   link(cwd?: string): string;
   quit(): void;
   succession: Succession;
+  upkeep: Upkeep;
 }
 
 type Family =
@@ -51,6 +53,7 @@ export function handlers({ sessions, stores }: Core, services: Services): Pick<H
       services.quit();
       return { pid: process.pid };
     },
+    'daemon.backUp': async () => ({ paths: await services.upkeep.backUpNow() }),
     'daemon.replace': ({ command }) => ({ now: services.succession.ask(command) }),
 
     'engine.list': () => {
@@ -77,7 +80,10 @@ export function handlers({ sessions, stores }: Core, services: Services): Pick<H
       session.organize(changes);
       return session.summary();
     },
-    'session.delete': (params) => sessions.delete(params),
+    'session.delete': async (params) => {
+      await sessions.delete(params);
+      await services.upkeep.forget(params.sessionId);
+    },
     'session.handBack': ({ sessionId }) => sessions.get(sessionId).handBack(),
     'session.seen': ({ sessionId }) => services.notifier.seen(sessionId),
     'session.prepare': (params) => sessions.prepare(params),

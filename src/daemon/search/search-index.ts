@@ -4,6 +4,7 @@ import { passageCount, passageOf, type StoredRow } from './row-text.ts';
 
 const CHARACTERS_PER_STEP = 110_000;
 const ROWS_PER_STEP = 300;
+const PAGES_PER_MERGE = 100;
 
 /**
  * An entry's rowid is its timeline, position and passage in 23, 28 and 12 bits. So a timeline's
@@ -112,6 +113,17 @@ export class SearchIndex {
 
   forget(timeline: number): void {
     this.#db.run(`DELETE FROM search WHERE ${IN_TIMELINE}`, timeline);
+  }
+
+  /** Forgetting only marks entries. This merges them away, in short steps. */
+  *compact(): Generator<void> {
+    for (;;) {
+      const before = this.#db.totalChanges;
+      this.#db.run(`INSERT INTO search (search, rank) VALUES ('merge', ${PAGES_PER_MERGE})`);
+      // The command itself counts as one change.
+      if (this.#db.totalChanges - before < 2) return;
+      yield;
+    }
   }
 
   #add({ timeline, position }: Unindexed, passage: number, text: string): number {

@@ -1,8 +1,9 @@
-import { readdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { backup, DatabaseSync } from 'node:sqlite';
-import { flushFolder, makePrivateFile, makePrivateFolder } from '../../platform/private-files.ts';
-import { Database } from './database.ts';
+import { readdirSync, statfsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { makePrivateFolder } from '../../platform/private-files.ts';
+import { copyDatabase, DRAFT_SUFFIX, removeDatabase } from '../../platform/sqlite-files.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import { findDamage } from './integrity.ts';
 import type { Schema } from './migrate.ts';
 import { StorageError } from './storage-error.ts';
 
@@ -25,8 +26,6 @@ const KEPT: Record<Occasion, { count: number; days: number }> = {
 
 /** Such as `appdata-2027-01-04T20.15.00.000Z-daily.db`. Windows allows no colon in a name. */
 const FILE_NAME = /^(\w+)-(\d{4}-\d\d-\d\dT\d\d)\.(\d\d)\.([\d.]+Z)-(upgrade|daily|manual)\.db$/;
-/** In one step, a copy is of one moment and never starts again because of a write. */
-const ALL_PAGES = 2 ** 31 - 1;
 
 export const databasePath = (home: string, { name }: Schema): string => join(home, `${name}.db`);
 export const backupsFolder = (home: string): string => join(home, 'backups');
@@ -47,48 +46,50 @@ export function listBackups(home: string, schema: Schema): Backup[] {
 
 /** Copies a database into the home's backups, also while it is in use, and gives the copy's path. */
 export async function backUp(home: string, schema: Schema, occasion: Occasion): Promise<string> {
+  const source = databasePath(home, schema);
   const time = new Date().toISOString().replaceAll(':', '.');
   const path = join(backupsFolder(home), `${schema.name}-${time}-${occasion}.db`);
-  makePrivateFolder(backupsFolder(home));
-  await copyDatabase(databasePath(home, schema), path);
+
+  async function refuseDamage(draft: string): Promise<void> {
+    const damage = await findDamage(draft);
+    if (damage) throw new StorageError(source, damage, 'damaged');
+  }
+
+  try {
+    makePrivateFolder(backupsFolder(home));
+    requireRoom(home, source);
+    // A damaged copy must not push out a good one. Before an upgrade, any copy is better than none.
+    await copyDatabase(source, path, occasion === 'upgrade' ? undefined : refuseDamage);
+  } catch (error) {
+    throw error instanceof ReinsError ? error : new StorageError(source, error);
+  }
   removeOldBackups(home, schema);
   return path;
 }
 
+/** Also removes what is left of a backup that was killed, so none may be under way. */
 export function removeOldBackups(home: string, schema: Schema): void {
   const backups = listBackups(home, schema);
   for (const [occasion, { count, days }] of Object.entries(KEPT)) {
-    const expired = backups
-      .filter((made) => made.occasion === occasion)
-      .filter(({ madeAt }, index) => index >= count || Date.now() - madeAt > days * DAY_MS);
-    for (const { path } of expired) rmSync(path, { force: true });
+    const made = backups.filter((backup) => backup.occasion === occasion);
+    const kept = (occasion === 'daily' ? newestOfEachDay(made) : made)
+      .slice(0, count)
+      .filter(({ madeAt }) => Date.now() - madeAt < days * DAY_MS);
+    for (const { path } of made.filter((backup) => !kept.includes(backup))) removeDatabase(path);
   }
+  const drafts = readdirSync(backupsFolder(home)).filter((file) => file.endsWith(DRAFT_SUFFIX));
+  for (const draft of drafts) removeDatabase(join(backupsFolder(home), draft));
 }
 
-/** The copy gets its name only once it is whole, so a file with that name can be relied on. */
-async function copyDatabase(from: string, to: string): Promise<void> {
-  const folder = join(to, '..');
-  const draft = join(folder, `${basename(from)}.part`);
-  removeDatabase(draft);
-  try {
-    using source = new DatabaseSync(from, { readOnly: true });
-    await backup(source, makePrivateFile(draft), { rate: ALL_PAGES });
-    makeStandAlone(draft);
-    renameSync(draft, to);
-    flushFolder(folder);
-  } catch (error) {
-    removeDatabase(draft);
-    throw error instanceof StorageError ? error : new StorageError(to, error);
-  }
+function newestOfEachDay(backups: Backup[]): Backup[] {
+  const byDay = Map.groupBy(backups, ({ madeAt }) => new Date(madeAt).toDateString());
+  return [...byDay.values()].flatMap((ofDay) => ofDay.slice(0, 1));
 }
 
-/** Without a write-ahead log, a database is one file. */
-function makeStandAlone(path: string): void {
-  using db = new Database(path);
-  db.exec('PRAGMA journal_mode = DELETE');
-}
-
-/** Removes a database with its journals. */
-export function removeDatabase(path: string): void {
-  for (const suffix of ['', '-wal', '-shm', '-journal']) rmSync(path + suffix, { force: true });
+/** A copy that filled the disk before it failed would make running turns fail too. */
+function requireRoom(home: string, source: string): void {
+  const { bavail, bsize } = statfsSync(home);
+  const { size } = statSync(source);
+  if (bavail * bsize < size)
+    throw new StorageError(source, `a copy needs ${Math.ceil(size / 1e6)} MB`, 'full');
 }

@@ -1,4 +1,9 @@
-import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
+import {
+  DatabaseSync,
+  type DatabaseSyncOptions,
+  type SQLInputValue,
+  type StatementSync,
+} from 'node:sqlite';
 import { StorageError } from './storage-error.ts';
 
 /** One SQLite file, with its prepared statements cached. Every failure is a `StorageError`. */
@@ -6,15 +11,35 @@ export class Database {
   readonly path: string;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  #listeners = 0;
 
-  constructor(path: string) {
+  constructor(path: string, options: DatabaseSyncOptions = {}) {
     this.path = path;
-    this.#sqlite = this.#guard(() => new DatabaseSync(path, { timeout: 2000 }));
+    this.#sqlite = this.#guard(() => new DatabaseSync(path, { timeout: 2000, ...options }));
   }
 
   /** How many migrations have run on it. */
   get version(): number {
     return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+  }
+
+  /** How many rows this connection has inserted, updated or deleted. */
+  get totalChanges(): number {
+    return this.get<{ changes: number }>('SELECT total_changes() AS changes')?.changes ?? 0;
+  }
+
+  /**
+   * Calls `listener` after each of these events, such as `DELETE ON rules`, whoever causes it. The
+   * change is not committed yet, so the listener may only schedule work.
+   */
+  onChange(events: string[], listener: () => void): void {
+    const name = `listener${++this.#listeners}`;
+    this.#sqlite.function(name, () => {
+      listener();
+      return null;
+    });
+    for (const [index, event] of events.entries())
+      this.exec(`CREATE TEMP TRIGGER ${name}_${index} AFTER ${event} BEGIN SELECT ${name}(); END`);
   }
 
   /** Runs statements that take no parameters. */

@@ -1,25 +1,61 @@
+import { statSync } from 'node:fs';
 import { log } from '../../platform/log.ts';
 import { makePrivateFile } from '../../platform/private-files.ts';
 import { backUp, databasePath } from './backups.ts';
 import { Database } from './database.ts';
+import { hasSpareFirstPage, keepFirstPage } from './first-page.ts';
 import { migrate, refuseNewer, type Schema } from './migrate.ts';
+import { StorageError } from './storage-error.ts';
 
 /** Opens one of a home's databases. One from an older Reins is backed up, then migrated. */
 export async function openDatabase(home: string, schema: Schema): Promise<Database> {
-  const db = new Database(makePrivateFile(databasePath(home, schema)));
+  const path = databasePath(home, schema);
+  // Starting afresh would pass for a home without sessions, and its backups would soon be as empty.
+  if (schema.name === 'appdata' && hasVanished(home, schema))
+    throw new StorageError(path, 'it is missing or empty', 'damaged');
+
+  const db = connect(path, schema);
+  if (db.version === schema.migrations.length && hasSpareFirstPage(home, schema)) return db;
+  try {
+    await upgrade(home, schema, db);
+  } finally {
+    db.close();
+  }
+  keepFirstPage(home, schema);
+  return connect(path, schema);
+}
+
+/** The home has had this database, and nothing is left of it. */
+export function hasVanished(home: string, schema: Schema): boolean {
+  const size = statSync(databasePath(home, schema), { throwIfNoEntry: false })?.size;
+  return !size && hasSpareFirstPage(home, schema);
+}
+
+/** Opens or creates a database, without migrating it. */
+export function connect(path: string, schema: Schema): Database {
+  const db = new Database(makePrivateFile(path));
   try {
     refuseNewer(db, schema);
+    // This lets free pages go back to the system. It can be set only before the first table is.
+    if (db.version === 0) db.exec('PRAGMA auto_vacuum = INCREMENTAL');
     db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = ${schema.synchronous}`);
     // What a person deletes must not linger in free pages.
     db.exec('PRAGMA secure_delete = ON');
-    const from = db.version;
-    if (from > 0 && from < schema.migrations.length) {
-      const backup = await backUp(home, schema, 'upgrade');
-      log.info('Upgrading a database', { path: db.path, from, backup });
-    }
-    return migrate(db, schema);
+    return db;
   } catch (error) {
     db.close();
     throw error;
   }
+}
+
+async function upgrade(home: string, schema: Schema, db: Database): Promise<void> {
+  const from = db.version;
+  if (from > 0 && from < schema.migrations.length) {
+    const backup = await backUp(home, schema, 'upgrade');
+    log.info('Upgrading a database', { path: db.path, from, backup });
+  }
+  // The first release made files that never shrink, and only writing one anew changes that.
+  if (!db.get('SELECT 1 FROM pragma_auto_vacuum WHERE auto_vacuum'))
+    db.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
+  migrate(db, schema);
 }

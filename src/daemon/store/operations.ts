@@ -2,6 +2,9 @@ import { hash } from 'node:crypto';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Database } from './database.ts';
 
+/** No client goes on repeating a request for this long. */
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
 export function digestOf(value: unknown): string {
   return hash('sha256', JSON.stringify(value), 'base64url');
 }
@@ -30,7 +33,13 @@ export function once<Result>(
   return appdata.transaction(() => {
     const result = work();
     const json = JSON.stringify(result);
-    appdata.run('INSERT INTO operations VALUES (?, ?, ?)', operationId, digest, json);
+    appdata.run(
+      'INSERT INTO operations VALUES (?, ?, ?, ?)',
+      operationId,
+      digest,
+      json,
+      Date.now(),
+    );
     return result;
   });
 }
@@ -44,10 +53,20 @@ export async function atMostOnce<Result>(
   key: string,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  if (appdata.run("INSERT OR IGNORE INTO operations VALUES (?, '', 'null')", key).changes > 0)
-    return work();
+  const sql = "INSERT OR IGNORE INTO operations VALUES (?, '', 'null', ?)";
+  if (appdata.run(sql, key, Date.now()).changes > 0) return work();
   throw new ReinsError(
     'conflict',
     'Reins restarted during this, so it is not done again. Look at how things stand first.',
+  );
+}
+
+/** Forgets old operations, except those whose message or session is still there. */
+export function pruneOperations(appdata: Database): void {
+  appdata.run(
+    `DELETE FROM operations WHERE at < ?
+       AND NOT EXISTS (SELECT 1 FROM outbox WHERE operationId = operations.operationId)
+       AND NOT EXISTS (SELECT 1 FROM sessions WHERE sessionId = result ->> '$')`,
+    Date.now() - KEPT_MS,
   );
 }

@@ -1,5 +1,6 @@
 import type { Schema } from './migrate.ts';
 import { firstTables as firstAppdataTables } from './migrations/appdata/001-first-tables.ts';
+import { operationTimes } from './migrations/appdata/002-operation-times.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 
 /** What people asked for. A receipt promises that this survives a power cut. */
@@ -9,6 +10,7 @@ export const appdataSchema: Schema = {
   migrations: [
     // In the order of their numbers. A migration that has been released is never edited.
     firstAppdataTables,
+    operationTimes,
   ],
 };
 

@@ -39,6 +39,7 @@ export class StorageError extends ReinsError {
   constructor(path: string, error: unknown, reason = causeOf(error)) {
     super('storage', `Reins could not use ${path}: ${messageOf(error)}. ${ADVICE[reason]}`);
     this.reason = reason;
+    this.cause = error;
   }
 }
 

@@ -27,6 +27,12 @@ export const computerMethods = {
     params: Nothing,
     result: z.object({ pid: z.number() }),
   }),
+  'daemon.backUp': mutation({
+    does: 'Copies both databases into the `backups` folder, and checks the copies.',
+    needs: 'host',
+    params: Nothing,
+    result: z.object({ paths: z.array(z.string()) }),
+  }),
   'daemon.replace': mutation({
     does: 'Quits once nothing is running, and then runs a command that starts its successor. `now` says that it is quitting.',
     needs: 'host',

@@ -1,0 +1,49 @@
+import { log } from '../../platform/log.ts';
+import { SearchIndex } from '../search/search-index.ts';
+import { listBackups } from '../store/backups.ts';
+import { Database } from '../store/database.ts';
+import { releaseFreePages } from '../store/free-space.ts';
+import { appdataSchema, timelineSchema } from '../store/schemas.ts';
+
+/** A deleted session is gone for good, so no backup keeps it, and no repair brings it back. */
+export function forgetInBackups(home: string, sessionId: string): void {
+  for (const schema of [appdataSchema, timelineSchema]) {
+    for (const { path } of listBackups(home, schema)) {
+      try {
+        using db = new Database(path);
+        db.exec('PRAGMA secure_delete = ON');
+        db.transaction(() => {
+          if (schema === appdataSchema) markTranscriptsDeleted(db, sessionId);
+          else removeFromSearch(db, sessionId);
+          removeRows(db, sessionId);
+        });
+        Array.from(releaseFreePages(db));
+      } catch (error) {
+        log.error('A deleted session is still in a backup', { sessionId, path, error });
+      }
+    }
+  }
+}
+
+function markTranscriptsDeleted(appdata: Database, sessionId: string): void {
+  appdata.run(
+    `REPLACE INTO deleted
+     SELECT engineSessionId FROM segments WHERE sessionId = ? AND engineSessionId IS NOT NULL`,
+    sessionId,
+  );
+}
+
+function removeFromSearch(db: Database, sessionId: string): void {
+  const index = new SearchIndex(db);
+  const sql = 'SELECT timeline FROM timelines WHERE sessionId = ?';
+  for (const { timeline } of db.all<{ timeline: number }>(sql, sessionId)) index.forget(timeline);
+}
+
+/** A backup can be of any older version, so its tables are looked up instead of named. */
+function removeRows(db: Database, sessionId: string): void {
+  const tables = db.all<{ name: string }>(
+    `SELECT tables.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
+     WHERE tables.type = 'table' AND columns.name = 'sessionId'`,
+  );
+  for (const { name } of tables) db.run(`DELETE FROM ${name} WHERE sessionId = ?`, sessionId);
+}
