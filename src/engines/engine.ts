@@ -183,8 +183,11 @@ export type TranscriptFact =
       UsageRow,
       'name'
     >)
-  /** Input without an id. Unless a `user` row follows, it may be any message in flight. */
-  | { type: 'anonymous-input' }
+  /**
+   * Input without an id. Unless a `user` row follows, it may be a message in flight. `text` is given
+   * if the record is known to be one whole message.
+   */
+  | { type: 'anonymous-input'; text?: string }
   /** The conversation goes on from an earlier place: lines from `offset` to this one are abandoned. */
   | { type: 'branch'; offset: number };
 

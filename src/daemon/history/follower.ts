@@ -152,6 +152,7 @@ export class Follower {
         progress.turn = fact.state;
         return;
       case 'anonymous-input':
+        progress.ambiguousText = progress.ambiguous ? undefined : fact.text;
         progress.ambiguous = true;
         return;
       case 'usage':
@@ -167,6 +168,7 @@ export class Follower {
         timeline.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
         if (fact.row.kind !== 'user') return;
         progress.ambiguous = false;
+        progress.ambiguousText = undefined;
         progress.lastMessage &&= { offset: fact.at, rowId: fact.row.id };
         return;
       default:

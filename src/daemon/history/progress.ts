@@ -15,6 +15,8 @@ export interface Progress {
   turn?: TurnState;
   /** Something after the last message may be a message too. */
   ambiguous: boolean;
+  /** The text of that record, if there is only one and it can be read. */
+  ambiguousText?: string;
   /** Where the last message of Reins's own run ends, or else where that run began. */
   lastMessage?: { offset: number; rowId?: string };
   /** By row id, the lines that amend a row whose first line is not read yet. */

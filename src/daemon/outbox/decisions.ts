@@ -34,3 +34,17 @@ export function afterLookup(found: Lookup): { state: OutboxState; reason?: strin
       return { state: 'unknown', reason: 'The engine stopped answering, and may yet run this.' };
   }
 }
+
+/**
+ * Which messages in flight a last record without an id may belong to. A record holds one message,
+ * so the others were not recorded. Text only ever rules a message out: it proves no delivery, and if
+ * it fits none of them, it rules none out.
+ */
+export function possibleOwners(
+  inFlight: readonly OutboxEntry[],
+  recordedText: string | undefined,
+): readonly OutboxEntry[] {
+  // A leading command, such as `/plan`, is not recorded with the text that follows it.
+  const fitting = inFlight.filter(({ text }) => text.endsWith(recordedText ?? ''));
+  return fitting.length > 0 ? fitting : inFlight;
+}

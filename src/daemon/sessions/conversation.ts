@@ -10,7 +10,7 @@ import { countUsage, type UsageFact } from '../accounts/usage.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
 import { History } from '../history/history.ts';
 import type { Keeper } from '../history/keeper.ts';
-import { afterLookup, type Lookup } from '../outbox/decisions.ts';
+import { afterLookup, possibleOwners, type Lookup } from '../outbox/decisions.ts';
 import { Outbox } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { Timelines } from '../timeline/timelines.ts';
@@ -183,8 +183,12 @@ export class Conversation {
   }): Promise<boolean> {
     this.timelines.interrupt();
     const unrecorded = await this.#meaningOfAbsence(released, crashed);
-    for (const entry of this.outbox.entries().filter(({ state }) => state === 'dispatched')) {
-      const found = this.timelines.of().head(entry.operationId) ? 'recorded' : unrecorded;
+    const inFlight = this.outbox.entries().filter(({ state }) => state === 'dispatched');
+    const missing = inFlight.filter(({ operationId }) => !this.timelines.of().head(operationId));
+    const suspects = possibleOwners(missing, this.history.current?.progress.ambiguousText);
+    for (const entry of inFlight) {
+      let found = missing.includes(entry) ? unrecorded : 'recorded';
+      if (found === 'ambiguous' && !suspects.includes(entry)) found = 'absent';
       const { state, reason } = afterLookup(found);
       if (state === 'delivered') this.deliver(entry);
       else this.outbox.mark(entry.queueId, state, reason);

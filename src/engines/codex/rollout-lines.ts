@@ -64,8 +64,9 @@ function commonFacts(payload: Payload, id: string): TranscriptFact[] | undefined
     case 'message': {
       // The model's copy of a message is written first, and only the line after it has the id.
       const kinds = payload.internal_chat_message_metadata_passthrough?.content_item_kinds ?? [];
+      const isTyped = (_: unknown, index: number): boolean => kinds[index] === 'user.text';
       return kinds.some((kind) => kind.startsWith('user.'))
-        ? [{ type: 'anonymous-input' }]
+        ? [{ type: 'anonymous-input', text: textOf(payload.content?.filter(isTyped)) }]
         : undefined;
     }
     case 'task_complete':
