@@ -7,11 +7,14 @@ import { App } from './bare-app.ts';
 
 export { App };
 
-const skipped = !findChromium() && process.env.CI !== 'true';
+export const HAS_NO_CHROMIUM = !findChromium() && process.env.CI !== 'true';
 
 /** A test with a window of its own. An error in the page, or a breach of its policy, fails it. */
 export const test = base.extend<{ chromium: Browser | undefined; browser: Browser; app: App }>({
-  chromium: [({}, use) => (skipped ? use(undefined) : withChromium(use)), { scope: 'file' }],
+  chromium: [
+    ({}, use) => (HAS_NO_CHROMIUM ? use(undefined) : withChromium(use)),
+    { scope: 'file' },
+  ],
   browser: ({ chromium, skip }, use) => (chromium ? use(chromium) : skip(NO_CHROMIUM)),
   app: async ({ browser, world }, use) => {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });

@@ -12,6 +12,8 @@ import { BIN, World } from '../bare-world.ts';
 
 export class TestRelay {
   readonly env: Record<string, string>;
+  /** May be changed between starts. */
+  bin: string;
   url = '';
   log = '';
   process: ChildProcess | undefined;
@@ -19,8 +21,13 @@ export class TestRelay {
 
   constructor(
     world: World,
-    { args = ['--serve-app'], env = {} }: { args?: string[]; env?: object } = {},
+    {
+      args = ['--serve-app'],
+      env = {},
+      bin = BIN,
+    }: { args?: string[]; env?: object; bin?: string } = {},
   ) {
+    this.bin = bin;
     this.env = {
       PATH: world.env.PATH,
       HOME: world.home,
@@ -34,9 +41,13 @@ export class TestRelay {
   /** On the same port each time. */
   async start() {
     const port = this.url ? new URL(this.url).port : '0';
-    const child = spawn(process.execPath, [BIN, 'relay', '--json', '--port', port, ...this.#args], {
-      env: this.env,
-    });
+    const child = spawn(
+      process.execPath,
+      [this.bin, 'relay', '--json', '--port', port, ...this.#args],
+      {
+        env: this.env,
+      },
+    );
     this.process = child;
     child.stderr.on('data', (chunk) => (this.log += chunk));
     const [line] = await once(child.stdout, 'data');
@@ -55,7 +66,9 @@ export class TestRelay {
 
   /** Runs `reins relay …` on the relay's machine. */
   async cli(...args: string[]) {
-    const child = spawn(process.execPath, [BIN, 'relay', ...args, '--json'], { env: this.env });
+    const child = spawn(process.execPath, [this.bin, 'relay', ...args, '--json'], {
+      env: this.env,
+    });
     return (await text(child.stdout))
       .split('\n')
       .filter(Boolean)

@@ -7,6 +7,10 @@ import { buildRelease, RELEASE } from './released-build.ts';
 // Built while the test files load, where no test's time limit applies.
 const bin = await buildRelease();
 
+/** The reason to skip a test in a clone that lacks the release, such as a shallow one. */
+export const NO_RELEASE =
+  !bin && `This clone lacks commit ${RELEASE.commit}. Run: git fetch --unshallow`;
+
 /** It is driven only through its own command line, because today's client may no longer fit it. */
 export class Released {
   readonly #world: World;
@@ -48,9 +52,9 @@ export class Released {
   }
 }
 
-/** For a fixture. It skips the test in a clone that lacks the release, such as a shallow one. */
-export function installRelease(world: World, skip: (note: string) => never): Released {
-  if (!bin) skip(`This clone lacks commit ${RELEASE.commit}. Run: git fetch --unshallow`);
+/** For a fixture. With `skip`, a test that cannot have the release is skipped. */
+export function installRelease(world: World, skip?: (note: string) => never): Released {
+  if (NO_RELEASE) skip?.(NO_RELEASE);
   return new Released(world, bin);
 }
 
