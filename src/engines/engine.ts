@@ -191,6 +191,12 @@ export type TranscriptFact =
   /** The conversation goes on from an earlier place: lines from `offset` to this one are abandoned. */
   | { type: 'branch'; offset: number };
 
+/**
+ * Raise this when a reader makes other rows of the same lines. Transcripts that an older version
+ * has read are then read again, in the background.
+ */
+export const READER_VERSION = 2;
+
 /** A parsed line, and the byte at which it starts. */
 export interface Entry<Line = unknown> {
   line: Line;

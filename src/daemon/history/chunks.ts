@@ -6,7 +6,9 @@ import { isWhole, linesBefore, linesFrom, lineStart, type Bytes, type Line } fro
 const CHUNK_BYTES = 96 * 1024;
 
 /** A fact, and the byte at which its line starts. */
-export type Found = TranscriptFact & { at: number };
+export type Found = Fact & { at: number };
+
+type Fact = TranscriptFact | { type: 'damaged' };
 
 export interface Chunk {
   start: number;
@@ -44,14 +46,14 @@ function factsOf({ name, bytes, reader }: Readable, lines: Line[]): Found[] {
     yield* linesBefore(bytes, lines[0]?.offset ?? 0);
   }
 
-  function read(line: Line, index: number): TranscriptFact[] {
+  function read(line: Line, index: number): Fact[] {
     try {
       if (isWhole(line)) return reader.read(line, () => earlier(index).filter(isWhole));
     } catch {
       // A record whose fields are not what its type promises is damaged too.
     }
     const text = `A damaged record of the transcript was skipped, at byte ${line.offset}.`;
-    return [noticeFact(`${name}@${line.offset}`, 'info', text), { type: 'anonymous-input' }];
+    return [noticeFact(`${name}@${line.offset}`, 'info', text), { type: 'damaged' }];
   }
 
   return lines.flatMap((line, index) =>

@@ -1,6 +1,11 @@
 import { statSync } from 'node:fs';
 import { setImmediate as yieldToRequests } from 'node:timers/promises';
-import type { Description, Engine, Transcripts } from '../../engines/engine.ts';
+import {
+  READER_VERSION,
+  type Description,
+  type Engine,
+  type Transcripts,
+} from '../../engines/engine.ts';
 import { log, logFailure } from '../../platform/log.ts';
 import type { Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -127,8 +132,10 @@ export class Discovery {
     const stats = id && statSync(path, { throwIfNoEntry: false });
     if (!stats || this.#closed) return [];
     const file = { ...origin, path, id, size: stats.size, changedAt: Math.floor(stats.mtimeMs) };
-    const sql = 'SELECT 1 FROM files WHERE path = ? AND size = ? AND changedAt = ?';
-    return this.#stores.timeline.get(sql, path, file.size, file.changedAt) ? [] : file;
+    const sql = 'SELECT 1 FROM files WHERE path = ? AND size = ? AND changedAt = ? AND reader = ?';
+    return this.#stores.timeline.get(sql, path, file.size, file.changedAt, READER_VERSION)
+      ? []
+      : file;
   }
 
   #take(file: File): string | [] {
@@ -149,11 +156,12 @@ export class Discovery {
         accountId: this.#stores.accounts.holding(engine.info.engine, path),
       });
     timeline.run(
-      'REPLACE INTO files VALUES (?, ?, ?, ?)',
+      'REPLACE INTO files (path, size, changedAt, unreadIn, reader) VALUES (?, ?, ?, ?, ?)',
       path,
       size,
       changedAt,
       sessionId ?? null,
+      READER_VERSION,
     );
     return sessionId ?? [];
   }

@@ -1,4 +1,4 @@
-import type { RowFact, Transcripts } from '../../engines/engine.ts';
+import { READER_VERSION, type RowFact, type Transcripts } from '../../engines/engine.ts';
 import type { RowContent } from '../../protocol/rows.ts';
 import type { UsageFact } from '../accounts/usage.ts';
 import type { Database } from '../store/database.ts';
@@ -16,6 +16,7 @@ import {
   saveProgress,
   type Progress,
 } from './progress.ts';
+import { Rereading } from './rereading.ts';
 import { openTranscript, type TranscriptFile } from './transcript-file.ts';
 
 export interface Source {
@@ -101,6 +102,45 @@ export class Follower {
     return this.#sink.timeline.hasUnread;
   }
 
+  /**
+   * If an older reader made this transcript's rows, corrects them, a step at a time. A transcript
+   * that `mayBeCopy` is read from its first own row, since the rows before that are another's.
+   */
+  *readAgain(mayBeCopy: boolean): Generator<void> {
+    const { reader, start, end, fingerprint: seen, hasLiveIds } = this.progress;
+    using file = reader !== READER_VERSION && start === 0 ? this.#open(true) : undefined;
+    if (!file || end > file.bytes.size || seen !== fingerprint(file.bytes, end)) return;
+    const { db, timeline } = this.#sink;
+    const placed = timeline.placedIn(this.#transcript);
+    const rereading = new Rereading(timeline, (row, isOwnTurn) =>
+      this.#isLeftOut(row, isOwnTurn, hasLiveIds === true),
+    );
+    for (let at = mayBeCopy ? (placed[0]?.offset ?? end) : 0; at < end;) {
+      const chunk = chunkFrom(file, at);
+      if (chunk.end === at) return;
+      const facts = chunk.facts.filter((fact) => fact.at < end);
+      this.#commit(() =>
+        timeline.inBulk(facts.length, () => {
+          for (const fact of facts) {
+            if (fact.type === 'usage') this.#sink.count(fact);
+            else if (fact.type === 'image') storePicture(db, this.source.sessionId, fact);
+            else rereading.take(fact);
+          }
+        }),
+      );
+      at = chunk.end;
+      yield;
+    }
+    // A run keeps positions for its rows. It changes the file, which is then looked at again.
+    if (this.#sink.isOwnRun()) return;
+    this.#commit((progress) => {
+      const obsolete = rereading.obsolete(placed.map(({ id }) => id));
+      timeline.correct(this.#transcript, rereading.missing(), obsolete);
+      timeline.hide(this.#transcript, abandoned(progress.branches));
+      progress.reader = READER_VERSION;
+    });
+  }
+
   /** For a copy of a conversation whose rows are here already. */
   skipToEnd(): void {
     using file = this.#open();
@@ -151,6 +191,10 @@ export class Follower {
       case 'turn':
         progress.turn = fact.state;
         return;
+      case 'damaged':
+        progress.ambiguousText = undefined;
+        progress.ambiguous = true;
+        return;
       case 'anonymous-input':
         progress.ambiguousText = progress.ambiguous ? undefined : fact.text;
         progress.ambiguous = true;
@@ -163,7 +207,14 @@ export class Follower {
         progress.branches.push([fact.offset, fact.at]);
         return timeline.hide(this.#transcript, abandoned(progress.branches));
       case 'row':
-        if (this.#isLeftOut(fact.row, progress)) return;
+        if (
+          this.#isLeftOut(
+            fact.row,
+            this.#sink.isOwnRun(),
+            progress.hasLiveIds === true || !progress.lastMessage,
+          )
+        )
+          return;
         this.#sink.apply(fact);
         timeline.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
         if (fact.row.kind !== 'user') return;
@@ -177,11 +228,12 @@ export class Follower {
     }
   }
 
-  #isLeftOut(row: RowContent, { hasLiveIds, lastMessage }: Progress): boolean {
+  /** `canMatch` says that a row that was also seen live would be known by its id. */
+  #isLeftOut(row: RowContent, isOwnTurn: boolean, canMatch: boolean): boolean {
     if (this.source.isChild) return isParentsToTell(row);
-    if (row.kind === 'user' || !this.#sink.isOwnRun()) return false;
+    if (row.kind === 'user' || !isOwnTurn) return false;
     // Reins tells of its own Stop, and knows better why a turn ended.
-    return isStop(row) || (!hasLiveIds && lastMessage !== undefined);
+    return isStop(row) || !canMatch;
   }
 
   #readOlder(file: Open): void {
@@ -241,7 +293,8 @@ export class Follower {
     this.#progress = progress;
   }
 
-  #open(): Open | undefined {
+  /** With `ownReader`, what the reader learns does not disturb the reading of new lines. */
+  #open(ownReader = false): Open | undefined {
     const { path, transcripts } = this.source.locate() ?? {};
     if (!path || !transcripts) return undefined;
     const bytes = openTranscript(path, transcripts);
@@ -255,7 +308,7 @@ export class Follower {
     return {
       name: this.source.name,
       bytes,
-      reader: this.#reading.reader,
+      reader: ownReader ? transcripts.reader(bytes.firstLine) : this.#reading.reader,
       [Symbol.dispose]: bytes[Symbol.dispose],
     };
   }

@@ -88,14 +88,25 @@ export class History {
         () => follower.readOlder(),
         () => between(this.#segments()[0]?.progress.start ?? 0),
       );
+    const readAgain = async (follower: Follower, mayBeCopy: boolean): Promise<void> => {
+      using steps = follower.readAgain(mayBeCopy);
+      await this.#repeat(
+        () => !steps.next().done,
+        () => between(0),
+      );
+    };
     await this.catchUp();
-    for (const follower of this.#segments()) await readOlder(follower);
+    for (const [index, follower] of this.#segments().entries()) {
+      await readOlder(follower);
+      await readAgain(follower, index > 0);
+    }
     // A Set's loop also visits the subagents that subagents are found to have started.
     const subagents = new Set(this.#owner.timelines.of().subagents());
     for (const subagent of subagents) {
       const child = this.#child(subagent);
       await this.#repeat(() => !this.#owner.isOwnRun() && child.readNewer());
       await readOlder(child);
+      await readAgain(child, false);
       for (const id of this.#owner.timelines.of(subagent).subagents()) subagents.add(id);
     }
     this.#endOrphanedRows();

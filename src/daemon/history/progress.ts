@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { TurnState } from '../../engines/engine.ts';
+import { READER_VERSION, type TurnState } from '../../engines/engine.ts';
 import type { Database } from '../store/database.ts';
 import type { Span } from '../timeline/row-store.ts';
 import type { Bytes } from './lines.ts';
@@ -11,6 +11,8 @@ export interface Progress {
   /** Of the bytes just before `end`. If they change, the file was cut or replaced. */
   fingerprint: number;
   hasLiveIds?: boolean;
+  /** The `READER_VERSION` that has read all of it. The first version left this out. */
+  reader?: number;
   /** Of the last turn. Unknown while reading backwards has not come to a sign of it. */
   turn?: TurnState;
   /** Something after the last message may be a message too. */
@@ -31,6 +33,7 @@ export function nothingRead(bytes: Bytes | undefined, at = 0): Progress {
     start: at,
     end: at,
     fingerprint: bytes ? fingerprint(bytes, at) : 0,
+    reader: READER_VERSION,
     turn,
     ambiguous: false,
     orphans: {},

@@ -115,6 +115,15 @@ export class SearchIndex {
     this.#db.run(`DELETE FROM search WHERE ${IN_TIMELINE}`, timeline);
   }
 
+  forgetRow(timeline: number, position: number): void {
+    const first = rowid('?1', '?2');
+    this.#db.run(
+      `DELETE FROM search WHERE rowid BETWEEN ${first} AND ${first} + 4095`,
+      timeline,
+      position,
+    );
+  }
+
   /** Forgetting only marks entries. This merges them away, in short steps. */
   *compact(): Generator<void> {
     for (;;) {

@@ -2,6 +2,7 @@ import type { Schema } from './migrate.ts';
 import { firstTables as firstAppdataTables } from './migrations/appdata/001-first-tables.ts';
 import { operationTimes } from './migrations/appdata/002-operation-times.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
+import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
 
 /** What people asked for. A receipt promises that this survives a power cut. */
 export const appdataSchema: Schema = {
@@ -21,5 +22,6 @@ export const timelineSchema: Schema = {
   migrations: [
     // In the order of their numbers. A migration that has been released is never edited.
     firstTimelineTables,
+    readerVersions,
   ],
 };

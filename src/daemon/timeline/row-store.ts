@@ -3,6 +3,7 @@ import type { HistoryMark, TimelineRef } from '../../protocol/timeline.ts';
 import type { Database } from '../store/database.ts';
 import { addBodies, readBodies, readPiece, replaceBodies } from './body-store.ts';
 import { join, split, type WholeRow } from './heads.ts';
+import { insertRows, type MissingRow } from './insert-rows.ts';
 
 /** A page ends at whichever it reaches first, and holds at least one row. */
 const PAGE = { rows: 100, characters: 48_000 };
@@ -151,6 +152,18 @@ export class RowStore {
       if (changes > 0) addBodies(this.#db, rowid, bodies);
     }
     return rows.length > 0;
+  }
+
+  insert(transcript: number, missing: MissingRow[]): void {
+    insertRows(this.#db, { timeline: this.#timeline, transcript }, missing);
+  }
+
+  /** The rows that begin in a transcript, in its order. */
+  placedIn(transcript: number): { id: string; offset: number }[] {
+    return this.#db.all(
+      'SELECT id, offset FROM rows WHERE transcript = ? ORDER BY offset',
+      transcript,
+    );
   }
 
   place(id: string, { transcript, offset }: Origin): void {

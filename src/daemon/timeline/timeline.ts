@@ -3,6 +3,7 @@ import type { Part, Row, RowContent } from '../../protocol/rows.ts';
 import type { Change, HistoryMark, Page, Step } from '../../protocol/timeline.ts';
 import { PIECE_LENGTH } from './body-store.ts';
 import { HEAD_LENGTH, partsOf, pieceOf, split, type WholeRow } from './heads.ts';
+import type { MissingRow } from './insert-rows.ts';
 import { reviseBy } from './revise.ts';
 import type { Counters, OlderRow, Origin, RowStore, Span, Withdrawal } from './row-store.ts';
 
@@ -123,6 +124,19 @@ export class Timeline {
     this.#store.place(id, origin);
   }
 
+  placedIn(transcript: number): { id: string; offset: number }[] {
+    return this.#store.placedIn(transcript);
+  }
+
+  /** Adds the rows that a transcript turns out to hold, and removes those that it does not. */
+  correct(transcript: number, missing: MissingRow[], obsolete: string[]): void {
+    this.#rewrite(() => {
+      for (const id of obsolete) this.#store.remove({ id });
+      this.#store.insert(transcript, missing);
+      return missing.length + obsolete.length > 0;
+    });
+  }
+
   unplace(transcript: number): void {
     this.#store.unplace(transcript);
   }
@@ -224,7 +238,9 @@ export class Timeline {
     if (!this.#store.rewrite(change, counters)) return;
     this.#counters = counters;
     // What has streamed into a row is not on disk.
-    const open = this.#store.overlay().map((row) => this.#overlay.get(row.content.id) ?? row);
+    const open = this.#store
+      .overlay()
+      .map((row) => ({ ...(this.#overlay.get(row.content.id) ?? row), position: row.position }));
     this.#overlay.clear();
     for (const row of open) this.#overlay.set(row.content.id, row);
     this.#sendSnapshot(undefined);
