@@ -20,7 +20,7 @@ import { Router } from './rpc/router.ts';
 import { serveSockets } from './rpc/sockets.ts';
 import { serveWeb } from './rpc/web.ts';
 import { takeInstanceLock } from './store/instance-lock.ts';
-import { openDatabase } from './store/open.ts';
+import { hasVanished, openDatabase } from './store/open.ts';
 import { appdataSchema, timelineSchema } from './store/schemas.ts';
 import { setting } from './store/settings.ts';
 import { StorageError } from './store/storage-error.ts';
@@ -56,6 +56,9 @@ export async function startDaemon(
   startLog(join(home, 'daemon.log'), { echo: !process.send });
   logUnhandledErrors();
 
+  // With the file gone, a repair has nothing to lose, so it does not wait to be asked for.
+  if (hasVanished(home, timelineSchema))
+    await (await import('./repair/repair.ts')).repair(home, [timelineSchema]);
   const appdata = await openDatabase(home, appdataSchema);
   const timeline = await openDatabase(home, timelineSchema);
   const server = createServer();

@@ -124,13 +124,19 @@ async function serve(port: number | undefined, quiet = false): Promise<never> {
 async function quit(): Promise<void> {
   if (target.on !== undefined)
     throw new ReinsError('forbidden', 'Reins can be quit only on its own computer.');
+  const pid = await quitDaemon();
+  output.print({ pid }, pid === null ? 'Reins is not running.' : 'Reins has quit.');
+}
+
+/** Gives the process id that the daemon had, if one was running. */
+export async function quitDaemon(): Promise<number | null> {
   const link = await reach(reinsHome(), { frame: () => undefined, closed: () => undefined });
-  if (!link) return output.print({ pid: null }, 'Reins is not running.');
+  if (!link) return null;
   link.close();
   const { pid } = await daemon().call('daemon.quit', {});
   // The connection ends with the process.
   await until(daemon().status, ({ state }) => state !== 'online');
-  output.print({ pid }, 'Reins has quit.');
+  return pid;
 }
 
 function parseParams(json: string): never {

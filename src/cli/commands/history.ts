@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { exportMarkdown } from '../../client/markdown-export.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Hit, Search } from '../../protocol/search.ts';
+import { confirm } from '../confirm.ts';
 import { daemon, folderOf } from '../connect.ts';
 import { sessionIdOf, wholeNumber } from '../ids.ts';
 import { output, plain, shortId } from '../output.ts';
@@ -96,11 +96,8 @@ async function remove(
   // A script says what it means with its options. A person may have mistyped an id.
   if (!yes && process.stdin.isTTY) {
     const what = transcript ? " and the engine's transcript" : '';
-    using terminal = createInterface({ input: process.stdin, output: process.stderr });
-    const reply = await terminal.question(
-      `Delete "${plain(session.title)}"${what} for good? [y/N] `,
-    );
-    if (!/^y(es)?$/i.test(reply.trim())) throw new ReinsError('conflict', 'Nothing was deleted.');
+    if (!(await confirm(`Delete "${plain(session.title)}"${what} for good?`)))
+      throw new ReinsError('conflict', 'Nothing was deleted.');
   }
   await daemon().call('session.delete', { sessionId, transcript });
   output.print({ sessionId }, 'Deleted.');

@@ -173,7 +173,10 @@ export class Discovery {
   }
 }
 
-function describe({ path, transcripts }: File): Description | undefined {
+export function describe({
+  path,
+  transcripts,
+}: Pick<File, 'path' | 'transcripts'>): Description | undefined {
   try {
     using bytes = openTranscript(path, transcripts);
     return transcripts.describe(bytes.firstLine, {

@@ -107,11 +107,13 @@ export class SessionRecords {
   /** Gives a transcript's session, which is created, under the engine's id, if there is none. */
   discover({ engine, engineSessionId, cwd, title, changedAt }: Discovered): string {
     const known = this.find(this.sessionOf(engineSessionId) ?? '');
+    // After a repair, a session can have the id of a transcript that is no longer part of it.
+    const newId = known || this.find(engineSessionId) ? undefined : engineSessionId;
     const sessionId =
-      known?.sessionId ?? this.create(engine, realPath(cwd), DEFAULT_SETTINGS, engineSessionId);
+      known?.sessionId ?? this.create(engine, realPath(cwd), DEFAULT_SETTINGS, newId);
     if (!known) {
-      const sql = 'UPDATE segments SET engineSessionId = ?1, begun = 1 WHERE sessionId = ?1';
-      this.#db.run(sql, sessionId);
+      const sql = 'UPDATE segments SET engineSessionId = ?, begun = 1 WHERE sessionId = ?';
+      this.#db.run(sql, engineSessionId, sessionId);
     }
     const rank = (source: SessionRecord['titleSource']): number => TITLE_SOURCES.indexOf(source);
     const isBetter =

@@ -3,6 +3,7 @@ import { logFailure } from '../../platform/log.ts';
 import type { Check } from '../../protocol/accounts.ts';
 import { SearchIndex } from '../search/search-index.ts';
 import { backUp, removeOldBackups } from '../store/backups.ts';
+import { removeOldDamagedFiles } from '../store/damaged-files.ts';
 import type { Database } from '../store/database.ts';
 import { releaseFreePages } from '../store/free-space.ts';
 import { pruneOperations } from '../store/operations.ts';
@@ -79,6 +80,7 @@ export class Upkeep {
     this.#timer = setTimeout(() => this.#round(), ROUND_MS);
     this.#inTurn(async () => {
       pruneOperations(this.#appdata);
+      removeOldDamagedFiles(this.#home);
       for (const schema of [appdataSchema, timelineSchema]) removeOldBackups(this.#home, schema);
     }).catch(logFailure('Old data could not be removed'));
     this.#releaseSpace();

@@ -1,0 +1,18 @@
+/** Where a repair keeps the files that it replaced, for a person who wants to try other tools. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../../engines/files.ts';
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** It is named for the time, in epoch milliseconds. */
+export function newDamagedFolder(home: string): string {
+  return join(home, 'damaged', String(Date.now()));
+}
+
+export function removeOldDamagedFiles(home: string): void {
+  const folder = join(home, 'damaged');
+  for (const name of namesIn(folder)) {
+    if (Date.now() - Number(name) > KEPT_MS) rmSync(join(folder, name), { recursive: true });
+  }
+}
