@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { withChromium } from '../scripted/browser.ts';
 import { Transcript } from '../scripted/transcripts.ts';
-import { Shadow } from '../src/daemon/checkpoints/shadow.ts';
+import { CheckpointStore } from '../src/daemon/checkpoints/store.ts';
 import { Git } from '../src/daemon/git/git.ts';
 import { repository } from '../test/workbench/repository.ts';
 import { inWorld, report, timed } from './figures.ts';
@@ -17,20 +17,20 @@ await inWorld(async (world) => {
   ]);
   const git = repository(world, { ...Object.fromEntries(files), 'long.ts': lines('before') });
   const { project: cwd, env, home } = world;
-  const shadow = new Shadow(new Git(cwd, env), {
+  const store = new CheckpointStore(new Git(cwd, env), {
     root: cwd,
-    folder: join(home, 'shadow'),
-    reinsHome: env.REINS_HOME,
+    folder: join(home, 'checkpoints'),
+    privatePaths: [],
   });
   await report('first checkpoint', 1, async () => ({
-    'once for a project (ms)': await timed(() => shadow.snapshot()),
+    'once for a project (ms)': await timed(() => store.snapshot()),
   }));
   await report('checkpoints', 7, async () => {
-    const unchanged = await timed(() => shadow.snapshot());
+    const unchanged = await timed(() => store.snapshot());
     world.write('long.ts', lines(`after${Date.now()}`));
     return {
       'nothing changed (ms)': unchanged,
-      'one file changed (ms)': await timed(() => shadow.snapshot()),
+      'one file changed (ms)': await timed(() => store.snapshot()),
       'git status (ms)': await timed(async () => git('status')),
     };
   });

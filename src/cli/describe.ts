@@ -1,4 +1,5 @@
 import type { Approval } from '../protocol/approvals.ts';
+import type { ChangedFile } from '../protocol/changes.ts';
 /** Rows and approvals as text for a terminal. */
 import type { Usage } from '../protocol/relay.ts';
 import type { FileChange, Question, Row } from '../protocol/rows.ts';
@@ -104,4 +105,10 @@ export function describeUsage({ plan, devices, guests, sessions }: Usage): strin
     ([kind, { used, most }]) => `${kind} ${used}${most === null ? '' : `/${most}`}`,
   );
   return `${plan ?? 'unlimited'}: ${quotas.join(', ')}`;
+}
+
+export function summaryOf(file: ChangedFile): string {
+  const note = { add: 'new', delete: 'deleted', update: '' }[file.change];
+  const notes = [note, file.binary && 'binary'].filter(Boolean).join(', ');
+  return fileOf(file) + (notes && ` (${notes})`);
 }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { readBack } from '../client/pages.ts';
 import { ReinsError } from '../protocol/errors.ts';
 import { daemon } from './connect.ts';
 
@@ -56,4 +57,18 @@ export function wholeNumber(most: number): (typed: string) => number {
     if (/^\d+$/.test(typed) && Number(typed) <= most) return Number(typed);
     throw new InvalidArgumentError(`It must be a whole number from 0 to ${most}.`);
   };
+}
+
+export async function messageIdOf(sessionId: string, typed: string): Promise<string> {
+  const whole = await daemon()
+    .call('timeline.row', { sessionId, rowId: typed.trim() })
+    .catch(() => undefined);
+  if (whole) return whole.id;
+  const { rows } = await readBack(daemon(), { sessionId }, () => false);
+  return pick(
+    rows.filter(({ kind }) => kind === 'user'),
+    ({ id }) => id,
+    typed,
+    'message',
+  ).id;
 }

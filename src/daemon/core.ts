@@ -50,7 +50,15 @@ export function openCore(
     timeline,
     records,
     keeper: new Keeper(reinsHome),
-    checkpoints: new Checkpoints(appdata, reinsHome, environment),
+    checkpoints: new Checkpoints(appdata, dataFolder, {
+      reinsHome,
+      environment,
+      privatePaths: (env) => [
+        reinsHome,
+        dataFolder,
+        ...engines.flatMap((one) => one.ownPaths(env)),
+      ],
+    }),
     dataFolder,
     accounts,
     toolsFor: (project) => catalogue.specs(project),
@@ -62,6 +70,7 @@ export function openCore(
 
   function recover(): void {
     for (const sessionId of unsettled) sessions.get(sessionId).runner.wake();
+    stores.checkpoints.keepTidy();
   }
   return { sessions, stores, reinsHome, owner, environment, recover };
 }

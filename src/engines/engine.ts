@@ -39,6 +39,8 @@ export interface Engine {
   readonly pinsProvider: boolean;
   /** The files in a project, by relative path, that are loaded only once it is trusted. */
   readonly projectFiles: readonly string[];
+  /** The files and folders that hold its settings, sign-ins and transcripts. */
+  ownPaths(environment: NodeJS.ProcessEnv): string[];
   /** Where transcripts are can depend on the login shell's environment. */
   transcripts(): Promise<Transcripts>;
   /** The program to run. Throws `engine-missing` if there is none. */
@@ -148,8 +150,23 @@ export type RowFact = { subagent?: string } & (
   | { type: 'withdraw'; id: string }
 );
 
+/**
+ * The time in which a tool may write files, so that a rewind can tell the agent's changes from
+ * others'. It may be reported late. A command's time ends when the agent stops waiting for it.
+ */
+export type ToolEvent = { id: string; at: number } & (
+  | {
+      type: 'tool-started';
+      subagent?: string;
+      /** The files that an edit writes. A command has none, and may write any. */
+      paths?: string[];
+    }
+  | { type: 'tool-ended' }
+);
+
 export type RunEvent =
   | RowFact
+  | ToolEvent
   /** The phase, the tasks or the level in force may have changed. */
   | { type: 'changed' }
   /** From here on the engine writes this conversation. */

@@ -27,17 +27,46 @@ export const Branch = z.object({
 });
 export type Branch = z.infer<typeof Branch>;
 
+/** A file that changed during the rewound turns, and that the rewind leaves as it is. */
+export const LeftFile = z.object({
+  path: z.string(),
+  /**
+   * - `not-agent`: only someone else changed it.
+   * - `clash`: it was changed again in the same place, or another file is in its way.
+   * - `unsure`: the change may be someone else's, or going back would delete the only copy.
+   * - `not-kept`: checkpoints do not hold it.
+   */
+  reason: z.enum(['not-agent', 'clash', 'unsure', 'not-kept']),
+});
+export type LeftFile = z.infer<typeof LeftFile>;
+
+const Saved = z.object({
+  /** For `rewind.putBack`. */
+  number: z.number(),
+  /** Holds copies of the files as they were before the rewind, unless it replaced none. */
+  folder: z.string().optional(),
+});
+
+export const PastRewind = Saved.extend({
+  /** In epoch milliseconds. */
+  at: z.number(),
+  fileCount: z.number(),
+  /** The first few of the files that it changed. */
+  paths: z.array(z.string()),
+});
+export type PastRewind = z.infer<typeof PastRewind>;
+
 /** What a rewind does to the files. */
 export const Restoration = z.object({
   files: z.array(ChangedFile),
-  /**
-   * They stay as they are now: changed since in the same place, or older than any checkpoint of
-   * them.
-   */
+  left: z.array(LeftFile),
+  /** The paths in `left`. */
   conflicts: z.array(z.string()),
   /** Why it covers the conversation only. */
   noFiles: z.string().optional(),
-  /** Of the files as they are. With it, a rewind does what was previewed, or nothing. */
+  /** Of the files and of what happens to them. With it, a rewind does what was previewed, or nothing. */
   digest: z.string(),
+  /** Present once a rewind has changed files. */
+  saved: Saved.optional(),
 });
 export type Restoration = z.infer<typeof Restoration>;

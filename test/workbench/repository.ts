@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { meanwhile, say } from '../../scripted/model.ts';
+import { meanwhile, run, say } from '../../scripted/model.ts';
+import { isAtRest } from '../../src/client/session-list.ts';
 import type { World } from '../bare-world.ts';
 import type { TestSession } from '../session.ts';
 
@@ -43,16 +45,45 @@ export function filesOf({ project }: World) {
   );
 }
 
-/** A turn during which the files change behind the engine's back, as a command would change them. */
-export async function turnThat(
+/** Runs a scripted turn and allows whatever the agent asks, after `whileAsked`. Gives its row's id. */
+export async function turnOf(session: TestSession, prompt: string, whileAsked?: () => unknown) {
+  const { operationId } = await session.send(prompt);
+  const answered = new Set<string>();
+  for (;;) {
+    const next = await session.until(
+      ({ approvals, session: summary }) =>
+        approvals.find(({ approvalId }) => !answered.has(approvalId)) ?? isAtRest(summary),
+    );
+    if (next === true) {
+      if (isAtRest((await session.call('session.detail')).session)) return operationId;
+      continue;
+    }
+    answered.add(next.approvalId);
+    await whileAsked?.();
+    await session.answer(next);
+  }
+}
+
+/** A command that keeps running until `work`, which begins once it has started, is done. */
+export function commandDuring(world: World, work: () => unknown) {
+  const pipe = join(world.home, `pipe-${crypto.randomUUID()}`);
+  execFileSync('mkfifo', [pipe]);
+  const serve = async () => {
+    await using _writer = await open(pipe, 'w');
+    await work();
+  };
+  return [meanwhile(() => void serve()), run(`cat ${pipe}`)];
+}
+
+/** A turn in which a command of the agent's changes the files as `change` does. */
+export function turnThat(
   world: World,
   session: TestSession,
   prompt: string,
   change: () => unknown,
 ) {
-  const { operationId } = await session.send(
-    world.model.script(prompt, [meanwhile(async () => void change()), say('Changed.')]),
+  return turnOf(
+    session,
+    world.model.script(prompt, commandDuring(world, change), [say('Changed.')]),
   );
-  await session.rest();
-  return operationId;
 }

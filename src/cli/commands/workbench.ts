@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { Option, type Command } from 'commander';
-import { readBack } from '../../client/pages.ts';
-import type { ChangedFile, Restoration, Scope } from '../../protocol/changes.ts';
-import { ReinsError } from '../../protocol/errors.ts';
+import type { ChangedFile, Scope } from '../../protocol/changes.ts';
 import { daemon } from '../connect.ts';
-import { fileOf } from '../describe.ts';
-import { parseOperationId, pick, sessionIdOf } from '../ids.ts';
+import { summaryOf } from '../describe.ts';
+import { messageIdOf, parseOperationId, sessionIdOf } from '../ids.ts';
 import { output, plain } from '../output.ts';
+import { addRewindCommand } from './rewind.ts';
 
 const PATHS_AT_ONCE = 100;
 
@@ -23,15 +22,7 @@ export function addWorkbenchCommands(program: Command): void {
     )
     .option('--stat', 'only list the files')
     .action(diff);
-  program
-    .command('rewind')
-    .description('take the conversation and the files back to just before a message')
-    .argument('<session>')
-    .argument('[row]', "the message's id, as `reins rows --json` gives it")
-    .option('--preview', 'only say what would happen to the files')
-    .option('--keep-files', 'rewind the conversation only')
-    .addOption(new Option('--undo', 'undo the last rewind').conflicts(['preview', 'keepFiles']))
-    .action(rewind);
+  addRewindCommand(program);
   program
     .command('fork')
     .description('start a session with a copy of the conversation, and print its id')
@@ -49,20 +40,6 @@ export function addWorkbenchCommands(program: Command): void {
         output.print(fork, fork.sessionId);
       },
     );
-}
-
-async function messageIdOf(sessionId: string, typed: string): Promise<string> {
-  const whole = await daemon()
-    .call('timeline.row', { sessionId, rowId: typed.trim() })
-    .catch(() => undefined);
-  if (whole) return whole.id;
-  const { rows } = await readBack(daemon(), { sessionId }, () => false);
-  return pick(
-    rows.filter(({ kind }) => kind === 'user'),
-    ({ id }) => id,
-    typed,
-    'message',
-  ).id;
 }
 
 async function diff(
@@ -106,51 +83,4 @@ function patchOf({ path, movedTo, hunks, binary, modes: { before, after } }: Cha
   ]
     .filter(Boolean)
     .join('\n');
-}
-
-function summaryOf(file: ChangedFile): string {
-  const note = { add: 'new', delete: 'deleted', update: '' }[file.change];
-  const notes = [note, file.binary && 'binary'].filter(Boolean).join(', ');
-  return fileOf(file) + (notes && ` (${notes})`);
-}
-
-async function rewind(
-  typed: string,
-  row: string | undefined,
-  { preview, keepFiles, undo }: Record<string, boolean | undefined>,
-): Promise<void> {
-  const sessionId = await sessionIdOf(typed);
-  if (undo)
-    return printRestoration(
-      sessionId,
-      await daemon().call('rewind.undo', { sessionId }),
-      'The rewind is undone.',
-    );
-  if (row === undefined)
-    throw new ReinsError('invalid-params', 'Name the message to go back before, or give --undo.');
-  const rowId = await messageIdOf(sessionId, row);
-  if (preview)
-    return printRestoration(
-      sessionId,
-      await daemon().call('rewind.preview', { sessionId, rowId }),
-      'Nothing was changed.',
-    );
-  printRestoration(
-    sessionId,
-    await daemon().call('rewind.apply', { sessionId, rowId, keepFiles }),
-    'Rewound. Until the next message, --undo takes it back.',
-  );
-}
-
-function printRestoration(sessionId: string, restoration: Restoration, outcome: string): void {
-  const { files, conflicts, noFiles } = restoration;
-  const lines = [
-    ...files.map(summaryOf),
-    ...conflicts.map(
-      (path) => `${path} stays as it is, since going back could lose something of yours`,
-    ),
-    noFiles,
-    outcome,
-  ];
-  output.print({ sessionId, ...restoration }, plain(lines.filter(Boolean).join('\n')));
 }

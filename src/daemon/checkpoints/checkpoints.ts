@@ -1,173 +1,171 @@
-import { hash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import { within } from '../../engines/deadline.ts';
-import { log, logFailure } from '../../platform/log.ts';
-import type { ChangedFile } from '../../protocol/changes.ts';
-import { compare, pathsOf } from '../git/compare.ts';
-import { Git } from '../git/git.ts';
-import { repositoryRoot } from '../git/repository.ts';
+import type { Ask, ToolEvent } from '../../engines/engine.ts';
+import { logFailure } from '../../platform/log.ts';
+import type { Answer } from '../../protocol/approvals.ts';
+import { ReinsError } from '../../protocol/errors.ts';
 import type { Database } from '../store/database.ts';
-import type { Span } from './revert.ts';
-import { Shadow } from './shadow.ts';
+import type { Change, Snapshot } from './change.ts';
+import { finishCutShort, Recorder, type Recording } from './recorder.ts';
+import { Rewinds } from './rewinds.ts';
+import { CheckpointStores, type Lease, type Surroundings } from './stores.ts';
+import { ToolLog, type Place } from './tool-log.ts';
+import { Turns, type Turn } from './turns.ts';
 
 /** A message waits this long for its checkpoint at most, and then goes without one. */
 const PATIENCE_MS = 20_000;
+const SWEEP_EVERY_MS = 24 * 3600_000;
 
-interface Place {
-  sessionId: string;
-  cwd: string;
-}
-
-interface Turn {
-  /** The millisecond at which it began, or the next free number. */
-  turn: number;
-  rowId: string | null;
-  before: string;
-  after: string | null;
-}
-
-/** The project's files at both ends of each turn, for folders that are in a git repository. */
+/** Records what changes in a project during each turn, for folders that are in a git repository. */
 export class Checkpoints {
-  readonly #db: Database;
-  readonly #reinsHome: string;
-  readonly #environment: Promise<NodeJS.ProcessEnv>;
-  readonly #shadows = new Map<string, Shadow>();
+  readonly turns: Turns;
+  readonly rewinds: Rewinds;
+  readonly stores: CheckpointStores;
+  readonly #tools = new ToolLog();
+  /** The turn that each session is in. */
+  readonly #running = new Map<string, { recorder: Recorder; lease: Lease }>();
+  readonly #warmed = new Set<string>();
 
-  constructor(appdata: Database, reinsHome: string, environment: Promise<NodeJS.ProcessEnv>) {
-    this.#db = appdata;
-    this.#reinsHome = reinsHome;
-    this.#environment = environment;
+  constructor(appdata: Database, dataFolder: string, surroundings: Surroundings) {
+    this.turns = new Turns(appdata);
+    this.rewinds = new Rewinds(appdata, dataFolder);
+    this.stores = new CheckpointStores(this, surroundings);
   }
 
-  async shadowOf(cwd: string): Promise<Shadow> {
-    const own = new Git(cwd, await this.#environment);
-    const folder = join(this.#reinsHome, 'checkpoints', hash('sha256', cwd).slice(0, 24));
-    const root = this.#shadows.get(cwd)?.root ?? (await repositoryRoot(own)) ?? cwd;
-    const shadow =
-      this.#shadows.get(cwd) ?? new Shadow(own, { root, folder, reinsHome: this.#reinsHome });
-    this.#shadows.set(cwd, shadow);
-    return shadow;
-  }
-
-  async isInRepository(cwd: string): Promise<boolean> {
-    return (await repositoryRoot(new Git(cwd, await this.#environment))) !== undefined;
+  /** Cleans up now, and then once a day. */
+  keepTidy(): void {
+    const sweep = (): void =>
+      void this.stores.sweep().catch(logFailure('Checkpoints could not be cleaned up'));
+    sweep();
+    setInterval(sweep, SWEEP_EVERY_MS).unref();
   }
 
   /** A project's first snapshot reads every file, so it starts while the person types. */
-  warm(cwd: string): void {
-    if (!this.#shadows.has(cwd)) void this.#snapshot(cwd);
-  }
-
-  /** Ends the open turn, if there is one, and with `next` begins another. It never rejects. */
-  async mark({ sessionId, cwd }: Place, next?: { rowId: string | null }): Promise<void> {
-    const began = Date.now();
-    const tree = await this.#snapshot(cwd);
+  async warm(cwd: string): Promise<void> {
+    if (this.#warmed.has(cwd)) return;
+    this.#warmed.add(cwd);
     try {
-      this.#db.transaction(() => {
-        // A turn whose end is unknown counts as having changed nothing.
-        this.#db.run(
-          'UPDATE turns SET after = coalesce(?, before) WHERE sessionId = ? AND after IS NULL',
-          tree ?? null,
-          sessionId,
-        );
-        if (tree && next)
-          this.#db.run(
-            `INSERT INTO turns (turn, sessionId, rowId, before)
-             SELECT max(?, coalesce(max(turn), 0) + 1), ?, ?, ? FROM turns`,
-            began,
-            sessionId,
-            next.rowId,
-            tree,
-          );
-      });
+      using lease = await this.stores.open(cwd);
+      await lease?.store.foldersIn((await lease.store.snapshot()).tree);
     } catch (error) {
-      log.error('A checkpoint could not be recorded', { error });
+      logFailure('No checkpoint could be taken', { cwd })(error);
     }
   }
 
-  /** Oldest first. */
-  turns(sessionId: string): Turn[] {
-    return this.#db.all(
-      'SELECT * FROM turns WHERE sessionId = ? AND rewoundBy IS NULL ORDER BY turn',
-      sessionId,
-    );
+  /** Ends the session's open turn, if it has one, and begins another. It never rejects. */
+  async beginTurn(place: Place, rowId: string): Promise<void> {
+    const tooLate = new AbortController();
+    await this.#patiently(place, this.#begin(place, rowId, tooLate.signal));
+    tooLate.abort();
   }
 
-  markRewound(sessionId: string, rewind: number, from: number | undefined): void {
-    if (from === undefined)
-      this.#db.run(
-        'UPDATE turns SET rewoundBy = NULL WHERE sessionId = ? AND rewoundBy = ?',
-        sessionId,
-        rewind,
-      );
-    else
-      this.#db.run(
-        'UPDATE turns SET rewoundBy = ? WHERE sessionId = ? AND turn >= ? AND rewoundBy IS NULL',
-        rewind,
-        sessionId,
-        from,
-      );
+  /** Call when a run is over, also one that a crash ended. It never rejects. */
+  async endRun(place: Place): Promise<void> {
+    this.#tools.end(place.sessionId, Date.now());
+    await this.#patiently(place, this.#finish(place));
   }
 
-  /**
-   * What the last turn changed, or all turns. Of the latter, files that only others touched are
-   * left out.
-   */
-  async changes(
-    { sessionId, cwd }: Place,
-    scope: 'turn' | 'session',
-    paths?: string[],
-  ): Promise<ChangedFile[]> {
-    const all = this.turns(sessionId);
-    const turns =
-      scope === 'turn'
-        ? all.slice(
-            Math.max(
-              0,
-              all.findLastIndex(({ rowId }) => rowId),
-            ),
-          )
-        : all;
-    const shadow = await this.shadowOf(cwd);
-    const spans: Span[] = await Array.fromAsync(turns, async ({ before, after }) => ({
-      before,
-      after: after ?? (await shadow.snapshot()),
-    }));
-    const [first, last] = [spans[0], spans.at(-1)];
-    if (!first || !last) return [];
-    const pairs = spans.map(({ before, after }) => `${before} ${after}\n`).join('');
-    const listed = await shadow.git.text(
-      ['diff-tree', '--stdin', '-r', '-z', '--name-only', '--relative'],
-      pairs,
-    );
-    const touched = new Set(
-      listed.replaceAll(/[\da-f]{40,64} [\da-f]{40,64}(\n|$)/g, '').split('\0'),
-    );
-    return compare(shadow.git, [first.before, last.after], {
-      paths,
-      keep: (file) => pathsOf(file).some((path) => touched.has(path)),
-    });
+  follow(place: Place, event: ToolEvent): void {
+    const running = this.#running.get(place.sessionId);
+    if (!running) return;
+    this.#tools.follow(place, event);
+    if (event.type === 'tool-ended') running.recorder.toolEnded();
   }
 
-  /** After a session in this folder has been deleted. */
-  async tidy(cwd: string): Promise<void> {
-    const trees = this.#db.all<{ tree: string }>(
-      `SELECT DISTINCT value AS tree
-       FROM sessions LEFT JOIN turns USING (sessionId), json_each(
-         json_array(before, after, rewind ->> '$.files.before', rewind ->> '$.files.after')
-       )
-       WHERE cwd = ? AND value IS NOT NULL`,
-      cwd,
-    );
-    if (trees.length === 0 || existsSync(cwd))
-      await (await this.shadowOf(cwd)).keepOnly(trees.map(({ tree }) => tree));
+  /** What changes while the agent waits for an answer is not its doing. */
+  async whileAsking<Answered extends Answer | undefined>(
+    place: Place,
+    { rowId, subagent }: Pick<Ask, 'rowId' | 'subagent'>,
+    asking: Promise<Answered>,
+  ): Promise<Answered> {
+    if (!this.#running.has(place.sessionId)) return asking;
+    const endWait = this.#tools.wait(place, subagent);
+    try {
+      const answer = await asking;
+      if (rowId && (!answer || answer.choice === 'no')) this.#tools.forget(place.sessionId, rowId);
+      // The news of a file that was saved just before the answer may still be waiting to be read.
+      await yieldToEvents();
+      return answer;
+    } finally {
+      endWait();
+    }
   }
 
-  async #snapshot(cwd: string): Promise<string | undefined> {
-    if (!(await this.isInRepository(cwd))) return undefined;
-    const taken = this.shadowOf(cwd).then((shadow) => shadow.snapshot());
-    taken.catch(logFailure('No checkpoint could be taken', { cwd }));
-    return (await within(PATIENCE_MS, taken)) ? taken : undefined;
+  /** The changes of one of a session's turns, oldest first, also while that turn is running. */
+  async changesOf(sessionId: string, { turn }: Turn): Promise<Change[]> {
+    const { recorder } = this.#running.get(sessionId) ?? {};
+    return recorder?.turn === turn ? recorder.changes() : this.turns.changesOf(turn);
+  }
+
+  /** Rejects if the project's checkpoints do not hold it. */
+  async readBlob(cwd: string, blob: string): Promise<Buffer> {
+    using lease = await this.stores.open(cwd);
+    if (!lease) throw new ReinsError('not-found', `${cwd} has no checkpoints.`);
+    return await lease.store.objects.git.bytes(['cat-file', 'blob', blob]);
+  }
+
+  /** For a file that one of Reins's own tools writes for the agent. */
+  async asAgent(place: Place, path: string, write: () => Promise<void>): Promise<void> {
+    const id = randomUUID();
+    this.follow(place, { type: 'tool-started', id, at: Date.now() - 1, paths: [path] });
+    await write().finally(() => this.follow(place, { type: 'tool-ended', id, at: Date.now() }));
+  }
+
+  /** Call after a session has been deleted. */
+  async forget({ sessionId, cwd }: Place): Promise<void> {
+    await this.rewinds.deleteCopiesOf(sessionId);
+    this.#warmed.delete(cwd);
+    await this.stores.prune(cwd);
+  }
+
+  async #begin(place: Place, rowId: string, tooLate: AbortSignal): Promise<void> {
+    const last = await this.#finish(place);
+    const lease = await this.stores.open(place.cwd);
+    if (!lease) return;
+    try {
+      const first = last ?? (await lease.store.snapshot());
+      tooLate.throwIfAborted();
+      const recorder = new Recorder(this.#recordingOf(place, lease), rowId, first);
+      this.#running.set(place.sessionId, { recorder, lease });
+      await recorder.watching;
+    } catch (error) {
+      lease[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  async #finish(place: Place): Promise<Snapshot | undefined> {
+    const running = this.#running.get(place.sessionId);
+    if (!running) {
+      await this.#finishCutShort(place);
+      return undefined;
+    }
+    const { recorder, lease } = running;
+    try {
+      return await recorder.finish();
+    } finally {
+      if (this.#running.get(place.sessionId) === running) this.#running.delete(place.sessionId);
+      this.#tools.dropOld(this.#running.size > 0);
+      lease[Symbol.dispose]();
+      this.stores
+        .pruneIfGrown(lease.store)
+        .catch(logFailure('Checkpoints could not be cleaned up', { cwd: place.cwd }));
+    }
+  }
+
+  async #finishCutShort(place: Place): Promise<void> {
+    if (this.turns.cutShort(place.sessionId).length === 0) return;
+    using lease = await this.stores.open(place.cwd);
+    if (lease) await finishCutShort(this.#recordingOf(place, lease));
+  }
+
+  #recordingOf({ sessionId, cwd }: Place, { store }: Lease): Recording {
+    return { place: { sessionId, cwd }, store, tools: this.#tools, turns: this.turns };
+  }
+
+  async #patiently({ sessionId, cwd }: Place, work: Promise<unknown>): Promise<void> {
+    work.catch(logFailure('No checkpoint could be taken', { sessionId, cwd }));
+    await within(PATIENCE_MS, work);
   }
 }

@@ -89,7 +89,6 @@ export class LiveRun implements RunListener {
   /** Sends what the engine can take now, and ends the run once there is nothing left to do. */
   pump(): void {
     this.#guard(() => {
-      this.marks.follow(this.run?.phase ?? 'busy');
       for (let next = this.#next(); next; next = this.#next()) {
         if (this.run?.phase !== 'turn' && !this.marks.isReadyFor(next.operationId)) return;
         this.#dispatch(next);
@@ -124,7 +123,7 @@ export class LiveRun implements RunListener {
   }
 
   async ask({ subagent, rule, ...ask }: Ask, signal: AbortSignal): Promise<Answer | undefined> {
-    const { sessionId, record, timelines } = this.#conversation;
+    const { sessionId, record, stores, timelines } = this.#conversation;
     const asking = {
       ...ask,
       sessionId,
@@ -133,9 +132,10 @@ export class LiveRun implements RunListener {
       // A rule saved at another level must not write here unasked.
       rule: record.level === 'read-only' ? undefined : rule,
     };
-    const answered = await this.#approvals
+    const answering = this.#approvals
       .ask(asking, AbortSignal.any([signal, this.#over.signal]))
       .catch((error: unknown) => this.#fail(error));
+    const answered = await stores.checkpoints.whileAsking(record, { ...ask, subagent }, answering);
     if (answered && ask.rowId) {
       this.emit({
         type: 'amend',
@@ -182,6 +182,9 @@ export class LiveRun implements RunListener {
         return this.#pacer.add(event);
       case 'changed':
         return;
+      case 'tool-started':
+      case 'tool-ended':
+        return conversation.stores.checkpoints.follow(conversation.record, event);
       case 'segment':
         return conversation.bindSegment(event.engineSessionId);
       case 'taken':

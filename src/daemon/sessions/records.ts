@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { Description } from '../../engines/engine.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/engines.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
-import type { Span } from '../checkpoints/revert.ts';
 import { UNDELIVERED } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { pieceOf } from '../timeline/heads.ts';
@@ -16,7 +15,8 @@ interface Rewound {
   /** Marks its rows and turns. */
   number: number;
   engineSessionId: string | null;
-  files?: Span;
+  /** Its number among the rewinds that changed files. */
+  files?: number;
 }
 
 /** What `appdata.db` knows of a session, with its last segment. */

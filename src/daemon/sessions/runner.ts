@@ -113,7 +113,7 @@ export class Runner {
 
   async prepare(): Promise<void> {
     if (this.#driving) return;
-    this.#conversation.stores.checkpoints.warm(this.#conversation.record.cwd);
+    void this.#conversation.stores.checkpoints.warm(this.#conversation.record.cwd);
     await this.#context.spare.prepare(await this.#launch(), () => !this.#driving);
   }
 
@@ -188,7 +188,7 @@ export class Runner {
     const crashed = ending.cause === 'crashed' || ending.cause === 'lost';
     const { running } = conversation.record;
     const cutShort = running && (await conversation.reconcile({ released, crashed }));
-    await conversation.stores.checkpoints.mark(conversation.record);
+    await conversation.stores.checkpoints.endRun(conversation.record);
     if (cutShort && ending.cause !== 'quiet') {
       conversation.notice(
         ending.cause === 'stopped' ? 'stopped' : 'interrupted',

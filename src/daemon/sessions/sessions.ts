@@ -169,7 +169,7 @@ export class Sessions {
       account: this.#stores.accounts.credentials(wanted.engine, accountId),
       tools: this.#stores.toolsFor(cwd),
     };
-    this.#stores.checkpoints.warm(cwd);
+    void this.#stores.checkpoints.warm(cwd);
     await this.#context.spare.prepare({ engine, spec, epoch: 0 }, () => true);
   }
 
@@ -200,7 +200,7 @@ export class Sessions {
       force: true,
     });
     await this.#stores.checkpoints
-      .tidy(cwd)
+      .forget({ sessionId, cwd })
       .catch(logFailure('Checkpoints could not be removed', { sessionId }));
   }
 

@@ -1,6 +1,7 @@
 import type { Schema } from './migrate.ts';
 import { firstTables as firstAppdataTables } from './migrations/appdata/001-first-tables.ts';
 import { operationTimes } from './migrations/appdata/002-operation-times.ts';
+import { authorsOfChanges } from './migrations/appdata/003-authors-of-changes.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
 
@@ -12,6 +13,7 @@ export const appdataSchema: Schema = {
     // In the order of their numbers. A migration that has been released is never edited.
     firstAppdataTables,
     operationTimes,
+    authorsOfChanges,
   ],
 };
 

@@ -101,7 +101,7 @@ export function geminiTools(gemini: Gemini): Tool[] {
       input: Prompt.extend({
         path: z.string().regex(/\.(png|jpe?g|webp)$/i, 'must end in .png, .jpg or .webp'),
       }),
-      prepare({ prompt, model = MODELS.image, path: named }, { cwd }) {
+      prepare({ prompt, model = MODELS.image, path: named }, { cwd, conversation }) {
         requireKey(gemini);
         if (existsSync(pathInProject({ cwd, reinsHome }, named)))
           throw new Error(`${named} exists already. Name a new file.`);
@@ -123,7 +123,9 @@ export function geminiTools(gemini: Gemini): Tool[] {
                   mimeType.replace(/^image\/(\w+).*|.*/, '.$1');
             const path = pathInProject({ cwd, reinsHome }, truthful);
             await mkdir(dirname(path), { recursive: true });
-            await writeFile(path, data, { encoding: 'base64', flag: 'wx' });
+            await conversation.stores.checkpoints.asAgent(conversation.record, path, () =>
+              writeFile(path, data, { encoding: 'base64', flag: 'wx' }),
+            );
             return `Saved as ${truthful}.`;
           },
         };

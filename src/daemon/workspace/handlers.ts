@@ -4,7 +4,9 @@ import { ReinsError } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { workbenchMethods } from '../../protocol/methods/workbench.ts';
 import type { Project } from '../../protocol/sessions.ts';
+import { listRewinds, putBackFiles } from '../checkpoints/restore.ts';
 import { previewRewind, rewind, undoRewind, withCopy } from '../checkpoints/rewind.ts';
+import { turnDiff } from '../checkpoints/turn-diff.ts';
 import { Git } from '../git/git.ts';
 import { repositoryRoot } from '../git/repository.ts';
 import {
@@ -126,12 +128,19 @@ export function workspaceHandlers(
       const { conversation, runner } = sessions.get(sessionId);
       return runner.occupy(() => undoRewind(conversation));
     },
+    'rewind.list': async ({ sessionId }) => ({
+      rewinds: await listRewinds(sessions.get(sessionId).conversation),
+    }),
+    'rewind.putBack': ({ sessionId, number }) => {
+      const { conversation, runner } = sessions.get(sessionId);
+      return runner.occupy(() => putBackFiles(conversation, number));
+    },
 
     'changes.get': async ({ sessionId, scope, paths }) => {
       const cwd = cwdOf(sessionId);
       const git = await gitIn(workspace, cwd, 'background');
       if (scope !== 'tree')
-        return { files: await checkpoints.changes({ sessionId, cwd }, scope, paths) };
+        return { files: await turnDiff(sessions.get(sessionId).conversation, scope, paths) };
       const [files, branch] = await Promise.all([uncommitted(git, paths), branchOf(git)]);
       return { files, branch };
     },
@@ -141,10 +150,8 @@ export function workspaceHandlers(
         IMAGES[extname(path).toLowerCase()],
         ['cat-file', 'blob', blob],
       ];
-      const bytes = await (
-        await checkpoints.shadowOf(cwd)
-      ).git
-        .bytes(read)
+      const bytes = await checkpoints
+        .readBlob(cwd, blob)
         .catch(async () => (await gitIn(workspace, cwd, 'background')).bytes(read));
       if (mediaType && bytes.length <= limits.fileBytes)
         return { mediaType, data: bytes.toString('base64') };

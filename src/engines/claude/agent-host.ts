@@ -4,11 +4,18 @@
  */
 import { enableCompileCache, flushCompileCache } from 'node:module';
 import { PassThrough } from 'node:stream';
-import type { Options, Query } from '@anthropic-ai/claude-agent-sdk/core';
+import type {
+  HookCallback,
+  Options,
+  PostToolBatchHookInput,
+  PreToolUseHookInput,
+  Query,
+} from '@anthropic-ai/claude-agent-sdk/core';
 import { endOwnMark } from '../../platform/processes.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { ToolSpec } from '../engine.ts';
 import type { Controls, FromHost, HostAsk, ToHost } from './host-messages.ts';
+import type { ToolInput } from './records.ts';
 
 const input = new PassThrough({ objectMode: true });
 const asks = new Map<number, (answer: never) => void>();
@@ -31,6 +38,18 @@ function ask<Answer>(question: HostAsk, signal: AbortSignal): Promise<Answer> {
   return new Promise((resolve) => asks.set(id, resolve));
 }
 
+const beforeTool: HookCallback = (hooked, _id, { signal }) => {
+  const { tool_use_id: id, tool_name: name, tool_input, agent_id } = hooked as PreToolUseHookInput;
+  const { file_path, notebook_path } = (tool_input ?? {}) as ToolInput;
+  const call = { id, name, path: file_path ?? notebook_path, agentId: agent_id };
+  return ask({ kind: 'proceed', call }, signal);
+};
+
+const afterTools: HookCallback = (hooked, _id, { signal }) => {
+  const ids = (hooked as PostToolBatchHookInput).tool_calls.map((call) => call.tool_use_id);
+  return ask({ kind: 'ended', ids }, signal);
+};
+
 async function run(options: Options, tools: ToolSpec[]): Promise<void> {
   enableCompileCache();
   const [{ query }, { toolServer }] = await Promise.all([
@@ -49,7 +68,8 @@ async function run(options: Options, tools: ToolSpec[]): Promise<void> {
       canUseTool: (name, toolInput, { signal, ...about }) =>
         ask({ kind: 'tool', name, input: toolInput, ...about }, signal),
       hooks: {
-        PreToolUse: [{ hooks: [(_call, _id, { signal }) => ask({ kind: 'proceed' }, signal)] }],
+        PreToolUse: [{ hooks: [beforeTool] }],
+        PostToolBatch: [{ hooks: [afterTools] }],
       },
       onElicitation: (request, { signal }) => ask({ kind: 'elicitation', ...request }, signal),
     },

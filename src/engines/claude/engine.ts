@@ -71,6 +71,17 @@ const info: EngineInfo = {
   },
 };
 
+/** Where Claude keeps things in the home folder. */
+const USUAL_PATHS = [
+  '.claude',
+  '.claude.json',
+  '.claude.json.backup',
+  '.cache/claude',
+  '.cache/claude-cli-nodejs',
+  '.local/share/claude',
+  '.local/state/claude',
+];
+
 /** Claude Code, through the Agent SDK in an agent host for each run. */
 export class ClaudeEngine implements Engine {
   readonly info = info;
@@ -93,6 +104,11 @@ export class ClaudeEngine implements Engine {
 
   constructor(context: EngineContext) {
     this.#context = context;
+  }
+
+  ownPaths(environment: NodeJS.ProcessEnv): string[] {
+    // A terminal may use the usual folder even if Reins is given another.
+    return [claudeHome(environment), ...USUAL_PATHS.map((path) => join(homedir(), path))];
   }
 
   binary(): string {

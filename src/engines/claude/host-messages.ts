@@ -30,6 +30,15 @@ interface Lifecycle {
 
 export type EngineMessage = SDKMessage | Lifecycle;
 
+export interface HookedCall {
+  id: string;
+  name: string;
+  /** The file that it names. */
+  path?: string;
+  /** Set if a subagent made the call. */
+  agentId?: string;
+}
+
 export type HostAsk =
   | ({ kind: 'tool'; name: string; input: Record<string, unknown> } & Omit<
       Parameters<CanUseTool>[2],
@@ -39,7 +48,9 @@ export type HostAsk =
   /** One of Reins's own tools is called. */
   | ({ kind: 'use' } & ToolUse)
   /** Comes before every tool call. The answer is `{}`, which leaves the decision to Claude. */
-  | { kind: 'proceed' };
+  | { kind: 'proceed'; call: HookedCall }
+  /** Comes when a reply's tool calls have all ended, before the model is asked again. */
+  | { kind: 'ended'; ids: string[] };
 
 export interface Ready {
   account: AccountInfo;

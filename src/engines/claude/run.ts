@@ -1,4 +1,5 @@
 import { randomUUID, type UUID } from 'node:crypto';
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import type { EffortLevel, PermissionResult } from '@anthropic-ai/claude-agent-sdk/core';
 import { log } from '../../platform/log.ts';
 import type { Limit } from '../../protocol/accounts.ts';
@@ -10,12 +11,13 @@ import { within } from '../deadline.ts';
 import type { Outgoing, Phase, Run, RunListener, RunSpec } from '../engine.ts';
 import { noticeFact } from '../facts.ts';
 import { endedBy } from '../failures.ts';
-import type { EngineMessage, HostAsk } from './host-messages.ts';
+import type { EngineMessage, HookedCall, HostAsk } from './host-messages.ts';
 import type { Host, HostListener } from './host.ts';
 import { LiveRows } from './live-rows.ts';
 import { MODES } from './options.ts';
 import { askPermission } from './permissions.ts';
 import { Tasks } from './tasks.ts';
+import { ToolTimes } from './tool-times.ts';
 import { Turns } from './turns.ts';
 import { limitsOf } from './usage.ts';
 
@@ -38,6 +40,7 @@ export class ClaudeRun implements Run {
   readonly #rows = new LiveRows();
   readonly #turns: Turns;
   readonly #tasks: Tasks;
+  readonly #toolTimes: ToolTimes;
   readonly #interrupted = Promise.withResolvers<void>();
   /** Set while it can take messages. */
   #host: Host | undefined;
@@ -57,6 +60,7 @@ export class ClaudeRun implements Run {
     // A new id for each try: a crash can leave a stub that blocks the last one.
     this.#sessionId = spec.resume ?? randomUUID();
     this.#turns = new Turns(listener);
+    this.#toolTimes = new ToolTimes(listener);
     this.#tasks = new Tasks(
       () => this.#host,
       (callId, fact) => listener.emit({ ...fact, subagent: this.#rows.callerOf(callId) }),
@@ -155,6 +159,7 @@ export class ClaudeRun implements Run {
       if (message.type === 'system') this.#news(message);
       if (message.type === 'assistant') this.#asksForPlanMode ||= asksForPlanMode(message);
       if (message.type === 'result' && this.#closing) this.#interrupted.resolve();
+      this.#toolTimes.follow(message);
       this.#turns.follow(message);
       this.#gauge(message);
       if (message.type === 'rate_limit_event')
@@ -201,7 +206,12 @@ export class ClaudeRun implements Run {
   }
 
   async #answer(ask: HostAsk, signal: AbortSignal): Promise<PermissionResult | Elicited | object> {
-    if (ask.kind === 'proceed') return this.#turns.untilProved().then(() => ({}));
+    if (ask.kind === 'proceed') return this.#beforeTool(ask.call).then(() => ({}));
+    if (ask.kind === 'ended') {
+      this.#toolTimes.end(ask.ids);
+      // The daemon sees what the tools wrote before Claude can change it again.
+      return yieldToEvents({});
+    }
     if (ask.kind === 'use')
       return this.#listener.useTool(
         { ...ask, subagent: this.#rows.callerOf(ask.rowId ?? '') },
@@ -218,6 +228,13 @@ export class ClaudeRun implements Run {
     this.#moveTo(this.level === 'read-only' ? this.#levelAfterPlan : this.level);
     const mode = MODES[this.level];
     return { ...result, updatedPermissions: [{ type: 'setMode', mode, destination: 'session' }] };
+  }
+
+  async #beforeTool(call: HookedCall): Promise<void> {
+    await this.#turns.untilProved();
+    // The news of a file that someone saved a moment ago may still be waiting to be read.
+    await yieldToEvents();
+    this.#toolTimes.start(call, this.#tasks.callOf(call.agentId));
   }
 
   #moveTo(level: Level): void {

@@ -15,7 +15,7 @@ import { findBinary, signedOut, statusAfter } from '../failures.ts';
 import { accessAt, threadConfig } from './access.ts';
 import type { AppServer } from './app-server.ts';
 import type { AccountInfo } from './frames.ts';
-import { limitsOf, payerOf, providerOf } from './profile.ts';
+import { codexHome, limitsOf, payerOf, providerOf } from './profile.ts';
 import { codexTranscripts } from './rollouts.ts';
 import { CodexRun, type OpenThread } from './run.ts';
 import { Servers } from './servers.ts';
@@ -64,6 +64,11 @@ export class CodexEngine implements Engine {
   constructor(context: EngineContext) {
     this.#context = context;
     this.#servers = new Servers(context, () => this.binary());
+  }
+
+  ownPaths(environment: NodeJS.ProcessEnv): string[] {
+    // A terminal may use the usual folder even if Reins is given another.
+    return [codexHome(environment), codexHome({})];
   }
 
   binary(): string {

@@ -120,14 +120,21 @@ export class Family {
     const facts = thread.follow(notification);
     // The run hears first, so that its phase is right by the time a row is reported.
     if (!child) this.#onRoot(notification);
-    for (const fact of facts) this.#listener.emit(fact);
+    for (const event of [...thread.toolTimes.follow(notification), ...facts])
+      this.#listener.emit(event);
 
     if (method === 'thread/closed') thread.closed.resolve();
     if (method === 'serverRequest/resolved') this.#requests.get(params.requestId)?.abort();
     if (method === 'item/completed') this.#adopt(thread, params.item);
+    if (method === 'turn/started' && !thread.toolTimes.path) void this.#findRollout(thread);
     if (method === 'turn/started' && (this.#ending || thread.halting)) void this.#halt(thread);
     if (method === 'turn/completed' && child) this.#finish(child, params.turn);
     if (!method.endsWith('elta')) this.#listener.emit({ type: 'changed' });
+  }
+
+  async #findRollout({ threadId, toolTimes }: Thread): Promise<void> {
+    const read = await this.#server.request('thread/read', { threadId }).catch(() => undefined);
+    toolTimes.path = read?.thread.path ?? undefined;
   }
 
   #adopt(parent: Thread, item: Item): void {

@@ -100,7 +100,7 @@ interface OfItem extends InTurn {
   reason?: string | null;
 }
 
-export type Notification =
+export type Notification = { emittedAtMs?: number } & (
   | { method: 'turn/started' | 'turn/completed'; params: { threadId: string; turn: Turn } }
   | { method: 'item/started' | 'item/completed'; params: InTurn & { item: Item } }
   | {
@@ -126,7 +126,8 @@ export type Notification =
         tokenUsage: { last: { totalTokens: number }; modelContextWindow?: number | null };
       };
     }
-  | { method: 'thread/closed'; params: { threadId: string } };
+  | { method: 'thread/closed'; params: { threadId: string } }
+);
 
 export type ServerRequest =
   | {
@@ -225,6 +226,7 @@ export interface Requests {
   'thread/start': OpenedThread;
   'thread/resume': OpenedThread;
   'thread/fork': OpenedThread;
+  'thread/read': { thread: { path?: string | null } };
   'skills/list': { data: { skills: { name: string; description: string; enabled: boolean }[] }[] };
   'thread/unsubscribe': { status: string };
   'thread/compact/start': unknown;

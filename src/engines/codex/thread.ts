@@ -3,6 +3,7 @@ import type { RowFact } from '../engine.ts';
 import { endFact, noticeFact, rowFact } from '../facts.ts';
 import type { Item, Notification } from './frames.ts';
 import { checklistFact, commandText, factsOf, failureOf, rowId } from './items.ts';
+import { ToolTimes } from './tool-times.ts';
 
 /** What is going on in one thread, a session's or a subagent's, as its notifications tell it. */
 export class Thread {
@@ -15,12 +16,14 @@ export class Thread {
   /** Items that have started and not completed, by row id. A command can outlast its turn. */
   readonly openItems = new Map<string, Item>();
   readonly closed = Promise.withResolvers<void>();
+  readonly toolTimes: ToolTimes;
   readonly #streaming = new Set<string>();
   #work: PromiseWithResolvers<void> | undefined;
 
   constructor(threadId: string, subagent?: string) {
     this.threadId = threadId;
     this.subagent = subagent;
+    this.toolTimes = new ToolTimes(subagent);
   }
 
   /** From when a turn is known to be coming until it has ended. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Branch, ChangedFile, Restoration, Scope } from '../changes.ts';
+import { Branch, ChangedFile, PastRewind, Restoration, Scope } from '../changes.ts';
 import { Image, OperationId } from '../messages.ts';
 import { Session } from '../sessions.ts';
 import { InSession, mutation, Nothing, Path, query, unrepeatable } from './declare.ts';
@@ -67,6 +67,18 @@ export const workbenchMethods = {
     does: 'Undoes the last rewind, if nothing has been sent since.',
     needs: 'own',
     params: InSession,
+    result: Restoration,
+  }),
+  'rewind.list': query({
+    does: 'Lists the rewinds that changed files, newest first.',
+    needs: 'own',
+    params: InSession,
+    result: z.object({ rewinds: z.array(PastRewind) }),
+  }),
+  'rewind.putBack': unrepeatable({
+    does: 'Undoes what one of those rewinds did to the files, at any later time. The conversation stays.',
+    needs: 'own',
+    params: InSession.extend({ number: z.int().min(1) }),
     result: Restoration,
   }),
   'session.fork': mutation({

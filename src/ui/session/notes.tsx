@@ -7,6 +7,7 @@ import { act, send } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { showToast } from '../state/toast.ts';
 import { useCall } from '../state/use-call.ts';
+import { withdrawOffer } from './fork.ts';
 
 interface Props {
   detail: SessionDetail;
@@ -96,6 +97,7 @@ export function Overlaps({ detail: { overlaps, session } }: Props): ReactNode {
 
 export function Rewound({ detail: { canUndoRewind, session } }: Props): ReactNode {
   const undo = useCall('rewind.undo', ({ conflicts }) => {
+    withdrawOffer(session.sessionId);
     if (conflicts.length > 0)
       showToast(`Changed since the rewind, and left as they are: ${conflicts.join(', ')}`);
   });

@@ -10,6 +10,7 @@ import { usePart } from '../state/use-part.ts';
 import { useQuery } from '../state/use-query.ts';
 import { counted, firstLine } from '../wording.ts';
 import { fork, offerAgain } from './fork.ts';
+import { LeftFiles } from './left-files.tsx';
 
 export function RewindDialog({
   row,
@@ -26,7 +27,7 @@ export function RewindDialog({
     error,
     refresh,
   } = useQuery('rewind.preview', { sessionId, rowId: row.id });
-  const { files = [], conflicts = [] } = preview ?? {};
+  const { files = [], left = [] } = preview ?? {};
   const rewind = useCall('rewind.apply', () => offerAgain({ ...row, text }, sessionId));
   return (
     <Dialog title="Go back to before this message" onClose={onClose} wide>
@@ -36,14 +37,10 @@ export function RewindDialog({
       <p className="text-sm text-muted">
         {preview
           ? (preview.noFiles ??
-            `The agent forgets it and all after it. ${counted(keepFiles ? 0 : files.length, 'file')} will change. Your own edits between and after turns stay.`)
+            `The agent forgets it and all after it. ${counted(keepFiles ? 0 : files.length, 'file')} will change. Only the agent's changes are undone, and you can recover them later from the session's menu.`)
           : !error && 'Comparing the files…'}
       </p>
-      {conflicts.length > 0 && !keepFiles && (
-        <p className="rounded-lg bg-warn-soft px-3 py-2 text-sm wrap-anywhere text-warn">
-          Left as they are, since going back could lose something of yours: {conflicts.join(', ')}
-        </p>
-      )}
+      {!keepFiles && <LeftFiles left={left} />}
       {files.length > 0 && !keepFiles && (
         <div className="flex min-h-24 flex-col overflow-hidden rounded-lg border bg-page">
           <Diff files={files} />
@@ -51,7 +48,7 @@ export function RewindDialog({
       )}
       <Failure>{error ?? rewind.error}</Failure>
       <div className="flex shrink-0 flex-wrap items-center justify-end gap-2">
-        {files.length > 0 && (
+        {(files.length > 0 || error) && (
           <label className="mr-auto flex min-h-control items-center gap-2 text-sm">
             <input
               type="checkbox"
@@ -71,7 +68,7 @@ export function RewindDialog({
         </button>
         <button
           type="button"
-          disabled={!preview || rewind.busy}
+          disabled={!(preview ?? keepFiles) || rewind.busy}
           className="button accent"
           onClick={() =>
             rewind.call({ sessionId, rowId: row.id, digest: preview?.digest, keepFiles })

@@ -4,6 +4,7 @@ import {
   FolderX,
   Forward,
   GitFork,
+  History,
   Mail,
   Pencil,
   Pin,
@@ -28,6 +29,7 @@ const dialogs = {
   handBack: onDemand(async () => (await import('./session-dialogs.tsx')).HandBack),
   share: onDemand(async () => (await import('../remote/share-dialog.tsx')).Share),
   removeWorktree: onDemand(async () => (await import('./session-dialogs.tsx')).RemoveWorktree),
+  rewound: onDemand(async () => (await import('./rewound-files.tsx')).RewoundFiles),
   delete: onDemand(async () => (await import('./session-dialogs.tsx')).Delete),
 };
 
@@ -67,6 +69,7 @@ export function SessionMenu({
             label: `Hand off to ${label}`,
             pick: () => handOff(sessionId, engine),
           })),
+          { icon: History, label: 'Recover rewound files', pick: () => setOpen('rewound') },
           { icon: Mail, label: 'Mark as unread', pick: markUnread },
           {
             icon: SquareTerminal,
