@@ -1,4 +1,5 @@
 import { defineConfig } from 'tsdown';
+import { buildStamp } from './scripts/build-stamp.ts';
 
 export default defineConfig([
   {
@@ -8,6 +9,7 @@ export default defineConfig([
       'check-database': 'src/daemon/store/check-database.ts',
       'fork-session': 'src/engines/claude/fork-session.ts',
     },
+    define: { BUILD_STAMP: JSON.stringify(buildStamp()) },
     platform: 'node',
     target: 'node24',
     // The SDK is not ours to redistribute, and it finds its engine relative to its own files.

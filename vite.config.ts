@@ -6,6 +6,7 @@ import { brotliCompress, constants, gzip } from 'node:zlib';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig, transformWithOxc, type Plugin } from 'vite';
+import { buildStamp } from './scripts/build-stamp.ts';
 
 const SERVICE_WORKER = 'src/ui/service-worker.ts';
 
@@ -52,11 +53,23 @@ function serviceWorker(): Plugin {
   };
 }
 
+/** The app knows its own build, and reads from `build.json` which build its host serves now. */
+function stampBuild(): Plugin {
+  const stamp = JSON.stringify(buildStamp());
+  return {
+    name: 'stamp-build',
+    config: () => ({ define: { BUILD_STAMP: stamp } }),
+    generateBundle() {
+      this.emitFile({ type: 'asset', fileName: 'build.json', source: stamp });
+    },
+  };
+}
+
 const workerFile = 'assets/worker/[name]-[hash].js';
 
 export default defineConfig({
   root: 'src/ui',
-  plugins: [react(), tailwindcss(), serviceWorker(), precompress()],
+  plugins: [react(), tailwindcss(), stampBuild(), serviceWorker(), precompress()],
   worker: {
     format: 'es',
     rolldownOptions: { output: { entryFileNames: workerFile, chunkFileNames: workerFile } },

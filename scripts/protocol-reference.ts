@@ -1,7 +1,8 @@
-/** Makes the reference in docs/protocol.md from the protocol's own tables. */
 import * as z from 'zod';
 import * as accounts from '../src/protocol/accounts.ts';
 import * as approvals from '../src/protocol/approvals.ts';
+/** Makes the reference in docs/protocol.md from the protocol's own tables. */
+import * as builds from '../src/protocol/builds.ts';
 import * as changes from '../src/protocol/changes.ts';
 import * as devices from '../src/protocol/devices.ts';
 import * as engines from '../src/protocol/engines.ts';
@@ -29,6 +30,7 @@ const names = new Map<unknown, string>(
     ...changes,
     ...accounts,
     ...devices,
+    ...builds,
   })
     .filter(([, schema]) => schema instanceof z.ZodType && schema.type !== 'string')
     .map(([name, schema]) => [schema, name]),

@@ -50,10 +50,8 @@ const bundles = {
   node: {
     command: ['tsdown'],
     output: 'dist/cli.js',
-    sources: readdirSync(inRoot('src'))
-      .filter((name) => name !== 'ui')
-      .map((name) => `src/${name}`)
-      .concat('tsdown.config.ts'),
+    // The app's sources count too, because the daemon tells apps which build it comes with.
+    sources: ['src', 'tsdown.config.ts'],
   },
   ui: {
     command: ['vite', 'build', '--logLevel=warn'],

@@ -8,6 +8,7 @@ import { reinsHome } from '../daemon/home.ts';
 import { readJson } from '../engines/files.ts';
 import { makePrivateFolder, writePrivateFile } from '../platform/private-files.ts';
 import { messageOf, ReinsError } from '../protocol/errors.ts';
+import { meetDaemon } from './versions.ts';
 
 const PATIENCE_MS = 30_000;
 
@@ -31,6 +32,7 @@ export async function joinComputer(link: string, name: string): Promise<Computer
 export function dialJoined(name: string): Dial {
   let failingSince: number | undefined;
   let hasConnected = false;
+  const meet = meetDaemon(name);
   return async (on) => {
     const computer = read(name);
     if (!computer)
@@ -46,7 +48,7 @@ export function dialJoined(name: string): Dial {
     };
     try {
       const link = await Promise.race([
-        dialComputer(computer)({ ...on, waiting }),
+        dialComputer(computer, meet)({ ...on, waiting }),
         offline.promise,
       ]);
       [failingSince, hasConnected] = [undefined, true];

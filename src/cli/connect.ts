@@ -3,7 +3,6 @@ import { closeSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import manifest from '../../package.json' with { type: 'json' };
 import {
   Connection,
   dialSocket,
@@ -11,12 +10,15 @@ import {
   type Link,
   type LinkListener,
 } from '../client/connection.ts';
+import { withHello } from '../client/hello.ts';
+import { BUILD_WITHOUT_HELLO, compareBuilds, THIS_BUILD } from '../client/versions.ts';
 import { readAddress, reinsHome } from '../daemon/home.ts';
 import { reinsCommand } from '../platform/launcher-script.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
 import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
 import { dialJoined } from './computers.ts';
+import { meetDaemon } from './versions.ts';
 
 const PATIENCE_MS = 30_000;
 const ANSWER_MS = 5000;
@@ -33,7 +35,9 @@ export const target: { on?: string } = {};
 /** The connection of this command, to a daemon that is started if need be. */
 export function daemon(): Connection {
   connection ??= new Connection(
-    target.on === undefined ? dialLocal(reinsHome()) : dialJoined(target.on),
+    target.on === undefined
+      ? withHello(dialLocal(reinsHome()), meetDaemon())
+      : dialJoined(target.on),
   );
   return connection;
 }
@@ -64,6 +68,14 @@ export async function reach(
   return link;
 }
 
+/** A connection to the running daemon, whichever build it is. It neither starts nor replaces one. */
+export function runningDaemon(home: string): Connection {
+  return new Connection(
+    async (on) =>
+      (await reach(home, on)) ?? Promise.reject(new ReinsError('offline', 'The daemon has quit.')),
+  );
+}
+
 function dialLocal(home: string): Dial {
   let hasConnected = false;
   return async (on) => {
@@ -86,16 +98,11 @@ function dialLocal(home: string): Dial {
 
 /** Asks an older daemon to make way for this Reins, and says whether it is doing so now. */
 async function givesWay(home: string): Promise<boolean> {
-  const { version = manifest.version } = readAddress(home) ?? {};
-  if (
-    version === manifest.version ||
-    version.localeCompare(manifest.version, 'en', { numeric: true }) > 0
-  )
-    return false;
-  const older = new Connection(
-    async (on) =>
-      (await reach(home, on)) ?? Promise.reject(new ReinsError('offline', 'It has gone.')),
-  );
+  const address = readAddress(home);
+  const mismatch =
+    address && compareBuilds(THIS_BUILD, address.build ?? BUILD_WITHOUT_HELLO, 'programId');
+  if (mismatch?.older !== 'daemon') return false;
+  const older = runningDaemon(home);
   const outcome = await older
     .call('daemon.replace', { command: reinsCommand('status') })
     .catch(() => undefined);

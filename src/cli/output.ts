@@ -25,6 +25,11 @@ export const output = {
     if (!json) console.error(text);
   },
 
+  /** For a person, but worth a line in a script's log too. */
+  warn(text: string): void {
+    console.error(`reins: ${plain(text)}`);
+  },
+
   /** One result for each item, in aligned columns. */
   table<T>(items: readonly T[], cells: (item: T) => string[], whenEmpty: string): void {
     if (items.length === 0) this.note(whenEmpty);

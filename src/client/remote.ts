@@ -1,4 +1,3 @@
-/** A device's way to a computer through a relay. */
 import {
   concat,
   fromBase64,
@@ -18,6 +17,8 @@ import type { Self } from '../protocol/devices.ts';
 import { messageOf, ReinsError } from '../protocol/errors.ts';
 import { OFFLINE, Refusal } from '../protocol/relay.ts';
 import { Connection, type Dial, type Link } from './connection.ts';
+/** A device's way to a computer through a relay. */
+import { withHello, type MeetDaemon } from './hello.ts';
 import { until } from './store.ts';
 
 const HANDSHAKE_MS = 10_000;
@@ -34,11 +35,16 @@ export const absences = {
 
 export type Computer = Route & Self;
 
+/** A paired device's way to its computer. `meet` decides what to do about the daemon's version. */
+export function dialComputer(route: Route, meet: MeetDaemon = () => undefined): Dial {
+  return withHello(dialChannel(route), meet);
+}
+
 /**
  * While the computer is away, this waits at the relay. Nothing that a relay says is final, since
  * nothing proves it: the link only ever fails in a way that is tried again.
  */
-export function dialComputer(route: Route, invitation?: Identity): Dial {
+export function dialChannel(route: Route, invitation?: Identity): Dial {
   let own: Promise<Identity> | undefined;
   let wasStranger = false;
   return async (on) => {
@@ -148,10 +154,10 @@ export async function pair(
   );
   const invitation = await identityOf(invited.secret);
   // Spending the link ends its connection, so only the device's own can tell how that went.
-  await ask(dialComputer(route, invitation), spent, (connection) =>
+  await ask(dialChannel(route, invitation), spent, (connection) =>
     connection.call('device.introduce', { name }),
   ).catch((error: unknown) => error === spent || Promise.reject(error));
-  const self = await ask(dialComputer(route), spent, (connection) =>
+  const self = await ask(dialChannel(route), spent, (connection) =>
     connection.call('device.self', {}),
   );
   return { ...route, ...self };
@@ -162,7 +168,7 @@ export async function leave(computer: Computer): Promise<void> {
   const gone = new ReinsError('forbidden', absences.stranger);
   await Promise.allSettled([
     ask(
-      dialComputer(computer),
+      dialChannel(computer),
       gone,
       (connection) => connection.call('device.leave', {}),
       LEAVING_MS,

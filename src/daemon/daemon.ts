@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import manifest from '../../package.json' with { type: 'json' };
+import { THIS_BUILD } from '../client/versions.ts';
 import { log, logFailure, startLog } from '../platform/log.ts';
 import { collectOften, keepHeapSmall } from '../platform/memory.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
@@ -90,7 +90,7 @@ export async function startDaemon(
     const fragment = new URLSearchParams({ ticket: signIn.newTicket(), ...(cwd && { cwd }) });
     return `http://127.0.0.1:${port}/#${fragment.toString()}`;
   }
-  const status = () => ({ pid: process.pid, version: manifest.version, port });
+  const status = () => ({ pid: process.pid, version: THIS_BUILD.version, port });
   const quit = (): void => quitting.resolve();
   const succession = new Succession(() => sessions.isIdle && !terminals.isBusy, quit);
 
@@ -120,7 +120,7 @@ export async function startDaemon(
 
   server.on('request', serveWeb(signIn));
   server.on('upgrade', serveSockets(signIn, router, peers));
-  writeAddress(home, { ...status(), secret: signIn.commandLineSecret });
+  writeAddress(home, { ...status(), build: THIS_BUILD, secret: signIn.commandLineSecret });
   remote.resume();
   core.recover();
   setImmediate(() => log.info('The daemon has started', status()));

@@ -2,12 +2,15 @@ import { readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writePrivateFile } from '../platform/private-files.ts';
+import type { Build } from '../protocol/builds.ts';
 
 /** How the command line reaches the daemon. A clean exit removes it, and a crash does not. */
 export interface Address {
   pid: number;
   port: number;
   version: string;
+  /** Reins 0.1.0 leaves this out. */
+  build?: Build;
   secret: string;
 }
 

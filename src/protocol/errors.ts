@@ -17,6 +17,7 @@ export const errorNumbers = {
   quota: -32012,
   untrusted: -32013,
   git: -32014,
+  version: -32020,
 } as const;
 
 export type ErrorCode = keyof typeof errorNumbers;

@@ -39,7 +39,7 @@ self.oninstall = (event) =>
       .then(() => self.skipWaiting()),
   );
 
-self.onactivate = (event) => event.waitUntil(dropOldVersions().then(() => self.clients.claim()));
+self.onactivate = (event) => event.waitUntil(takeOver());
 
 self.onfetch = (event) => {
   const path = event.request.mode === 'navigate' ? '/' : new URL(event.request.url).pathname;
@@ -69,8 +69,13 @@ self.onnotificationclick = (event) => {
   event.waitUntil(show(String(event.notification.data)));
 };
 
-async function dropOldVersions(): Promise<void> {
-  for (const name of await caches.keys()) if (name !== version) await caches.delete(name);
+async function takeOver(): Promise<void> {
+  const oldVersions = (await caches.keys()).filter((name) => name !== version);
+  for (const name of oldVersions) await caches.delete(name);
+  await self.clients.claim();
+  // An empty address reloads a page of Reins 0.1.0. Later pages ignore it, and choose their moment.
+  if (oldVersions.length > 0)
+    for (const window of await self.clients.matchAll()) window.postMessage('');
 }
 
 async function show(href: string): Promise<unknown> {

@@ -9,7 +9,7 @@ import { test, type World } from '../world.ts';
 import { offlineBecause, paired, relayFor } from './remote-world.ts';
 
 /** Written out, so that a new or changed method opens nothing to guests unnoticed. */
-const VIEWER = `daemon.status device.self engine.list session.list session.detail outbox.get approval.list approval.log
+const VIEWER = `daemon.hello daemon.status device.self engine.list session.list session.detail outbox.get approval.list approval.log
   image.read timeline.page timeline.row timeline.body timeline.watch timeline.renew timeline.release`;
 const MEMBER = `${VIEWER} message.send session.stop task.stop question.answer
   outbox.edit outbox.move outbox.sendNow outbox.remove outbox.resend outbox.resume`;

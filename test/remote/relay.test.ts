@@ -10,7 +10,7 @@ import { readHeader, writeHeader } from '../../src/channel/envelope.ts';
 import { identityOf } from '../../src/channel/keys.ts';
 import { readPairingLink } from '../../src/channel/links.ts';
 import { dialRelay } from '../../src/channel/relay-socket.ts';
-import { dialComputer } from '../../src/client/remote.ts';
+import { dialChannel } from '../../src/client/remote.ts';
 import { SessionList } from '../../src/client/session-list.ts';
 import { until } from '../../src/client/store.ts';
 import { SEED } from '../crash/random.ts';
@@ -107,7 +107,7 @@ test('a relay that answers a pairing in the computer’s place is found out', as
       ? Buffer.concat([data.subarray(0, 11), own.noise.publicKey, data.subarray(43)])
       : data,
   ];
-  const dial = dialComputer(
+  const dial = dialChannel(
     { ...invited, secret: toBase64(randomBytes()) },
     await identityOf(invited.secret),
   );

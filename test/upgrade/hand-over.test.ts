@@ -1,7 +1,28 @@
+// The released Reins and today's meet, in both directions.
 import { expect } from 'vitest';
 import { version } from '../../package.json';
-import { RELEASE } from './released-build.ts';
-import { test } from './released.ts';
+import { say } from '../../scripted/model.ts';
+import { App, test as base } from '../app/app.ts';
+import { phoneWith, tapSend } from '../app/phone.ts';
+import { askedCommand, eventually, prompts } from '../control/steps.ts';
+import { TestRelay } from '../remote/remote-world.ts';
+import { BIN, type World } from '../world.ts';
+import { ReleasedApp } from './released-app.ts';
+import { installRelease, type Released } from './released.ts';
+
+const test = base.extend<{ released: Released }>({
+  released: ({ world, skip }, use) => use(installRelease(world, skip)),
+});
+
+/** Starts the released daemon behind a relay of the given build, with one session. */
+async function releasedBehindRelay(world: World, released: Released, relayBin: string) {
+  await released.start();
+  const relay = await new TestRelay(world, { bin: relayBin }).start();
+  await released.json('remote', 'on', (await relay.cli('invite', '--url', relay.url))[0].link);
+  const [{ sessionId }] = await released.json('new', '--engine', 'codex');
+  await released.json('send', sessionId, 'Earlier', '--wait');
+  return { relay, pairingLink: async () => (await released.json('pair'))[0].link };
+}
 
 test("today's command line takes over from a released daemon that is idle", async ({
   world,
@@ -10,8 +31,100 @@ test("today's command line takes over from a released daemon that is idle", asyn
   await released.start();
   const [{ sessionId }] = await released.json('new', '--engine', 'codex');
   await released.json('send', sessionId, 'Hello', '--wait');
-  expect(await released.json('status')).toMatchObject([{ version: RELEASE.version }]);
 
-  expect((await world.cli('send', sessionId, 'Again', '--wait')).stdout).toBe('echo: Again\n');
+  expect(await world.cli('send', sessionId, 'Again', '--wait')).toMatchObject({
+    stdout: 'echo: Again\n',
+    stderr: '',
+  });
   expect((await world.cli('status', '--json')).json).toMatchObject([{ version }]);
+});
+
+test('a busy released daemon finishes its turn first, and then its open app reloads', async ({
+  browser,
+  world,
+  released,
+}) => {
+  const old = await ReleasedApp.signIn(world, browser, await released.start());
+  const [{ sessionId }] = await released.json('new', '--engine', 'claude');
+  await released.json('send', sessionId, 'Earlier', '--wait');
+  await old.openSession('Earlier');
+  await old.draft('A draft', 'notes.txt');
+  const asked = askedCommand(world);
+  await released.json('send', sessionId, world.model.script('Ask', [asked.step], [say('Ran it.')]));
+  const { approvalId } = await eventually(async () => (await released.json('approvals'))[0]);
+
+  const reloaded = old.page.waitForEvent('load');
+  const approved = await world.cli('approve', approvalId);
+  expect(approved.code).toBe(0);
+  expect(approved.stderr).toContain('is newer than the running daemon (Reins 0.1.0)');
+  await reloaded;
+
+  const app = new App(old.page, world);
+  await app.answered('Ran it.');
+  await app.page.getByText('notes.txt').waitFor();
+  expect([await app.composer.inputValue(), asked.ran()]).toEqual(['A draft', true]);
+  expect((await world.cli('status', '--json')).json).toMatchObject([{ version }]);
+});
+
+test("the released command line works with today's daemon, as a script does", async ({
+  world,
+  released,
+}) => {
+  const session = await world.session('codex');
+  expect((await released.cli('send', session.sessionId, 'Hi', '--wait')).stdout).toBe('echo: Hi\n');
+  expect(await released.json('status')).toMatchObject([{ version, pid: world.daemon.pid }]);
+});
+
+test("today's phone and --on name the released computer as the side to update", async ({
+  browser,
+  world,
+  released,
+}) => {
+  const { pairingLink } = await releasedBehindRelay(world, released, BIN);
+  await world.cli('join', await pairingLink(), '--name', 'desk');
+  expect((await world.cli('--on', 'desk', 'ls')).stderr).toContain(
+    'is newer than the computer "desk" (Reins 0.1.0). Update Reins on that computer.',
+  );
+
+  const [{ sessionId }] = await released.json('ls');
+  const phone = await phoneWith(browser, world, await pairingLink());
+  const note = phone.page.getByText('(Reins 0.1.0). Update Reins on your computer.');
+  await note.waitFor();
+  await phone.page.goto(new URL(`/session/${sessionId}`, phone.page.url()).href);
+  await note.waitFor();
+  await tapSend(phone, 'Waiting');
+  await phone.timeline.getByText('On this device').waitFor();
+
+  await world.cli('status');
+  await phone.answered('echo: Waiting');
+  expect([await note.count(), prompts(world)]).toEqual([0, ['Earlier', 'Waiting']]);
+});
+
+test('the released phone and --on are told to update, and no message is turned away', async ({
+  browser,
+  world,
+  released,
+}) => {
+  const { relay, pairingLink } = await releasedBehindRelay(world, released, released.bin);
+  await released.json('join', await pairingLink(), '--name', 'desk');
+  const old = await ReleasedApp.pair(world, browser, await pairingLink());
+  await old.openSession('Earlier');
+  await released.stop();
+  await old.sendOffline('Unsent');
+  await old.draft('A draft', 'notes.txt');
+
+  await world.start();
+  const advice = `is older than the computer (Reins ${version}). Update Reins on this device.`;
+  await old.page.getByText(advice).first().waitFor();
+  expect((await released.cli('--on', 'desk', 'ls')).stderr).toContain(advice);
+  await expect.poll(() => prompts(world)).toEqual(['Earlier', 'Unsent']);
+
+  // The phone opens its stored copy of the released app, which the new service worker replaces.
+  await relay.stop();
+  relay.bin = BIN;
+  await relay.start();
+  await old.page.reload();
+  const phone = new App(old.page, world);
+  await phone.answered('echo: Unsent');
+  expect(await phone.composer.inputValue()).toBe('A draft');
 });

@@ -34,7 +34,7 @@ const env = inherited([
   ),
 ]);
 
-const run = (program: string, args: string[], cwd: string) =>
+export const run = (program: string, args: string[], cwd: string) =>
   promisify(execFile)(program, args, { cwd, env });
 const git = (...args: string[]) => run('git', ['-c', 'safe.directory=*', ...args], ROOT);
 

@@ -6,7 +6,7 @@ import { until } from '../../client/store.ts';
 import { readAddress, reinsHome } from '../../daemon/home.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { Method } from '../../protocol/methods.ts';
-import { daemon, prepareHome, reach, target, type StartReport } from '../connect.ts';
+import { daemon, prepareHome, reach, runningDaemon, target, type StartReport } from '../connect.ts';
 import { wholeNumber } from '../ids.ts';
 import { output } from '../output.ts';
 import { textOf } from '../text.ts';
@@ -133,9 +133,11 @@ export async function quitDaemon(): Promise<number | null> {
   const link = await reach(reinsHome(), { frame: () => undefined, closed: () => undefined });
   if (!link) return null;
   link.close();
-  const { pid } = await daemon().call('daemon.quit', {});
+  const running = runningDaemon(reinsHome());
+  const { pid } = await running.call('daemon.quit', {});
   // The connection ends with the process.
-  await until(daemon().status, ({ state }) => state !== 'online');
+  await until(running.status, ({ state }) => state !== 'online');
+  running.close();
   return pid;
 }
 

@@ -1,3 +1,4 @@
+import { THIS_BUILD } from '../../client/versions.ts';
 import type { Method, Result } from '../../protocol/methods.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
 import type { Core } from '../core.ts';
@@ -47,6 +48,10 @@ export function handlers({ sessions, stores }: Core, services: Services): Pick<H
     sessions.get(sessionId).conversation.timelines.existing(subagent);
 
   return {
+    'daemon.hello': (_, peer) => {
+      peer.hasSaidHello = true;
+      return THIS_BUILD;
+    },
     'daemon.status': () => services.status(),
     'daemon.link': ({ cwd }) => ({ url: services.link(cwd && realFolder(cwd)) }),
     'daemon.quit': () => {

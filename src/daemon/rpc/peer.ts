@@ -36,6 +36,7 @@ interface Surroundings {
 export class Peer {
   readonly device: Device;
   watchesList = false;
+  hasSaidHello = false;
   readonly #transport: Transport;
   readonly #around: Surroundings;
   readonly #leases = new Map<number, Lease>();

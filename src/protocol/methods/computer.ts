@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ApiKey } from '../accounts.ts';
+import { Build } from '../builds.ts';
 import { Command, EngineInfo, EngineStatus } from '../engines.ts';
 import { Image } from '../messages.ts';
 import { Project } from '../sessions.ts';
@@ -8,6 +9,13 @@ import { InSession, mutation, Nothing, Path, query } from './declare.ts';
 const OfEngine = z.strictObject({ engine: z.string() });
 
 export const computerMethods = {
+  'daemon.hello': query({
+    does: "Gives the caller's version, and gets the daemon's build. A paired device must call it first.",
+    needs: 'view',
+    sessionless: true,
+    params: z.strictObject({ version: z.string().max(100) }),
+    result: Build,
+  }),
   'daemon.status': query({
     does: 'Says that the daemon is there.',
     needs: 'view',

@@ -2,6 +2,8 @@ import { Store } from '../../client/store.ts';
 import { limits } from '../../protocol/limits.ts';
 import { draftAttachments, type Attachment } from '../state/device-storage.ts';
 import { showError } from '../state/toast.ts';
+import { local } from '../storage/storage.ts';
+import { setUnsaved } from '../storage/unsaved.ts';
 import { base64Of, fitImage } from './fit-image.ts';
 
 const drafts = new Map<string, Draft>();
@@ -22,8 +24,9 @@ export class Draft {
   constructor(key: string) {
     // Text goes to localStorage, which has it at once and loses no last keystroke to a reload.
     const textKey = `reins.draft.${key}`;
-    this.text = new Store(localStorage.getItem(textKey) ?? '');
+    this.text = new Store(local.getItem(textKey) ?? '');
     this.text.subscribe(() => saveText(textKey, this.text.get()));
+    this.attaching.subscribe(() => setUnsaved(this, this.attaching.get() > 0));
     draftAttachments.load(key).then((saved) => {
       if (saved) this.attached.set([...saved, ...this.attached.get()]);
       this.attached.subscribe(
@@ -65,9 +68,11 @@ export class Draft {
 
 function saveText(key: string, text: string): void {
   try {
-    if (text) localStorage.setItem(key, text);
-    else localStorage.removeItem(key);
+    if (text) local.setItem(key, text);
+    else local.removeItem(key);
+    setUnsaved(key, false);
   } catch {
+    setUnsaved(key, true);
     showError('This browser has no room for the draft, so a reload would lose it.');
   }
 }

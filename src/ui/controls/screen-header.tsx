@@ -2,12 +2,13 @@ import { ChevronLeft, PanelLeft, WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { MOD } from '../keys.ts';
 import { boundKey, LOCAL } from '../state/computers.ts';
-import { connection } from '../state/daemon.ts';
+import { connection, mismatch } from '../state/daemon.ts';
 import { isPhone } from '../state/media.ts';
 import { sidebarShown } from '../state/preferences.ts';
 import { goBack } from '../state/route.ts';
 import { useStore } from '../state/use-store.ts';
 import { IconButton } from './icon-button.tsx';
+import { VersionNote } from './version-note.tsx';
 
 /** The top of the middle column, with the way to the session list. */
 export function ScreenHeader({ children }: { children?: ReactNode }): ReactNode {
@@ -39,9 +40,11 @@ export function OfflineNote(): ReactNode {
       return 'Reconnecting to your computer. If Reins has quit, start it again.';
     return status.reason ?? 'Reconnecting to your computer.';
   });
+  const awaitsUpdate = useStore(mismatch, (found) => found?.compatible === false);
   return (
     <div role="status" className="shrink-0">
-      {offline && (
+      <VersionNote />
+      {offline && !awaitsUpdate && (
         <p className="flex items-center justify-center gap-2 bg-warn-soft px-4 py-1.5 text-sm text-warn">
           <WifiOff />
           {offline}

@@ -6,6 +6,8 @@ export async function install(): Promise<void> {
   // Without it a browser may clear the keys and unsent messages of a site that is not in use.
   void navigator.storage?.persist?.();
   // A native shell carries the files itself, and has no service worker.
-  navigator.serviceWorker?.addEventListener('message', ({ data }) => location.assign(String(data)));
+  navigator.serviceWorker?.addEventListener('message', ({ data }) => {
+    if (data) location.assign(String(data));
+  });
   await navigator.serviceWorker?.register('/service-worker.js');
 }

@@ -5,6 +5,7 @@ import { Empty } from '../controls/empty.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { Link } from '../controls/link.tsx';
 import { OfflineNote } from '../controls/screen-header.tsx';
+import { VersionNote } from '../controls/version-note.tsx';
 import { MOD } from '../keys.ts';
 import { IndexingNote } from '../palette/indexing-note.tsx';
 import { baseName } from '../paths.ts';
@@ -36,7 +37,7 @@ export function Sidebar(): ReactNode {
           </Link>
         )}
       </div>
-      {phone && boundKey === LOCAL && <OfflineNote />}
+      {phone && (boundKey === LOCAL ? <OfflineNote /> : <VersionNote />)}
       {isOwner && (
         <button
           type="button"

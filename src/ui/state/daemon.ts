@@ -1,8 +1,11 @@
 import { Connection, type Dial } from '../../client/connection.ts';
+import { withHello, type MeetDaemon } from '../../client/hello.ts';
 import type { Computer } from '../../client/remote.ts';
 import { SessionList } from '../../client/session-list.ts';
 import { Store } from '../../client/store.ts';
 import { Unsent } from '../../client/unsent.ts';
+import { compareBuilds, THIS_BUILD, type Mismatch } from '../../client/versions.ts';
+import type { Build } from '../../protocol/builds.ts';
 import type { Permission } from '../../protocol/devices.ts';
 import type { Message } from '../../protocol/messages.ts';
 import type { Method, Params } from '../../protocol/methods.ts';
@@ -13,6 +16,7 @@ import { isVisible } from './media.ts';
 import { dialLocal, watchLinks } from './sign-in.ts';
 import { throttled } from './throttled.ts';
 import { showError } from './toast.ts';
+import { updateApp } from './update-app.ts';
 import { useStore } from './use-store.ts';
 
 const REMEMBERED_SESSIONS = 100;
@@ -25,12 +29,19 @@ export class Daemon {
   readonly sessions: SessionList;
   readonly unsent: Unsent;
   readonly restored: Promise<void>;
+  /** Set while the daemon at the other end is another build than this app. */
+  readonly mismatch = new Store<Mismatch | undefined>(undefined);
 
   constructor(key: string) {
     const remote = computerOf(key);
     this.key = key;
     this.name = remote?.computerName ?? 'This computer';
-    this.connection = new Connection(remote ? dialRemote(remote) : dialLocal);
+    const meet: MeetDaemon = (build) => this.#meet(build);
+    const dial = remote ? dialRemote(remote, meet) : withHello(dialLocal, meet);
+    this.connection = new Connection((on) => {
+      this.mismatch.set(undefined);
+      return dial(on);
+    });
     this.sessions = new SessionList(this.connection, rememberedLists.get()[key]);
     this.unsent = new Unsent(this.connection, unsentStorage(key));
     this.restored = this.unsent.restore().catch(showError);
@@ -38,6 +49,15 @@ export class Daemon {
     addEventListener('online', () => this.connection.wake());
     if (remote) this.connection.onOnline(() => void this.#refreshGrant().catch(() => undefined));
     if (paired.get().length > 0) this.sessions.subscribe(throttled(() => this.#remember()));
+  }
+
+  #meet(build: Build): string | undefined {
+    const found = compareBuilds(THIS_BUILD, build, 'appId');
+    this.mismatch.set(found);
+    // If the update fails, the note about the mismatch stays on screen.
+    if (found && this.key === boundKey) updateApp(found).catch(console.warn);
+    if (!found || found.compatible) return undefined;
+    return found.older === 'client' ? 'Update this app.' : 'Update Reins there.';
   }
 
   async #refreshGrant(): Promise<void> {
@@ -55,15 +75,15 @@ export class Daemon {
 }
 
 /** The channel's code loads only where there is a relay to dial. */
-function dialRemote(computer: Computer): Dial {
+function dialRemote(computer: Computer, meet: MeetDaemon): Dial {
   let dial: Dial | undefined;
   return async (on) =>
-    (dial ??= (await import('../../client/remote.ts')).dialComputer(computer))(on);
+    (dial ??= (await import('../../client/remote.ts')).dialComputer(computer, meet))(on);
 }
 
 const bound = new Daemon(boundKey);
 export const daemons = computerKeys.map((key) => (key === boundKey ? bound : new Daemon(key)));
-export const { connection, sessions, unsent } = bound;
+export const { connection, sessions, unsent, mismatch } = bound;
 
 export interface Listed {
   session: Session;
@@ -81,16 +101,6 @@ function merged(): Listed[] | undefined {
   );
   return all.toSorted((a, b) => b.session.updatedAt - a.session.updatedAt);
 }
-
-// A newer daemon has a newer app. Drafts and unsent messages are on disk.
-let firstVersion: string | undefined;
-connection.onOnline(() => {
-  if (boundKey !== LOCAL) return;
-  connection.call('daemon.status', {}).then(
-    ({ version }) => version !== (firstVersion ??= version) && location.reload(),
-    () => undefined,
-  );
-});
 
 watchLinks(() => {
   // A closed connection never dials again.

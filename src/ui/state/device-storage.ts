@@ -1,28 +1,18 @@
 import type { TimelineWindow } from '../../client/timeline-window.ts';
 import type { UnsentMessage, UnsentStorage } from '../../client/unsent.ts';
 import type { AttachedFile, Image } from '../../protocol/messages.ts';
+import { MIGRATION_TABLE } from '../storage/migrate.ts';
+import { database } from '../storage/storage.ts';
+import { saving } from '../storage/unsaved.ts';
 
-const tables = ['unsent', 'attachments', 'windows'] as const;
-
-let database: Promise<IDBDatabase> | undefined;
-
-function open(): Promise<IDBDatabase> {
-  return new Promise((resolve, reject) => {
-    const request = indexedDB.open('reins', 1);
-    request.onupgradeneeded = () =>
-      tables.forEach((name) => request.result.createObjectStore(name));
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
+type Table = 'unsent' | 'attachments' | 'windows' | typeof MIGRATION_TABLE;
 
 /** Resolves once the transaction is on disk, which is later than the request's own success. */
 async function transact<T>(
-  table: (typeof tables)[number],
+  table: Table,
   mode: IDBTransactionMode,
   work: (store: IDBObjectStore) => IDBRequest,
 ): Promise<T> {
-  database ??= open();
   const transaction = (await database).transaction(table, mode, { durability: 'strict' });
   const request = work(transaction.objectStore(table));
   return new Promise((resolve, reject) => {
@@ -38,11 +28,17 @@ export function unsentStorage(computer: string): UnsentStorage {
     load: () =>
       transact<UnsentMessage[]>('unsent', 'readonly', (store) => store.getAll(allOf(computer))),
     put: (unsent) =>
-      transact('unsent', 'readwrite', (store) =>
-        store.put(unsent, [computer, unsent.message.operationId]),
+      saving(
+        unsent.message.operationId,
+        transact('unsent', 'readwrite', (store) =>
+          store.put(unsent, [computer, unsent.message.operationId]),
+        ),
       ),
     remove: (operationId) =>
-      transact('unsent', 'readwrite', (store) => store.delete([computer, operationId])),
+      saving(
+        operationId,
+        transact('unsent', 'readwrite', (store) => store.delete([computer, operationId])),
+      ),
   };
 }
 
@@ -57,6 +53,9 @@ export const recentWindows = {
 export async function forgetStored(computer: string): Promise<void> {
   for (const table of ['unsent', 'windows'] as const)
     await transact(table, 'readwrite', (store) => store.delete(allOf(computer)));
+  // The copy from before the last migration holds this computer's keys and rows too.
+  if ((await database).objectStoreNames.contains(MIGRATION_TABLE))
+    await transact(MIGRATION_TABLE, 'readwrite', (store) => store.delete('backup'));
 }
 
 export type Attachment = Image | AttachedFile;
@@ -65,7 +64,10 @@ export const draftAttachments = {
   load: (key: string): Promise<Attachment[] | undefined> =>
     transact('attachments', 'readonly', (store) => store.get(key)),
   save: (key: string, attached: Attachment[]): Promise<void> =>
-    transact('attachments', 'readwrite', (store) =>
-      attached.length > 0 ? store.put(attached, key) : store.delete(key),
+    saving(
+      key,
+      transact('attachments', 'readwrite', (store) =>
+        attached.length > 0 ? store.put(attached, key) : store.delete(key),
+      ),
     ),
 };

@@ -1,6 +1,7 @@
 import { dialSocket, type Dial } from '../../client/connection.ts';
 import { Store } from '../../client/store.ts';
 import { ReinsError } from '../../protocol/errors.ts';
+import { local } from '../storage/storage.ts';
 import { navigate, newSessionHref } from './route.ts';
 
 // Never a cookie, which every other port on this computer would be sent.
@@ -14,7 +15,7 @@ export const offeredLink = new Store<string | undefined>(undefined);
 readLink();
 
 export function isSignedIn(): boolean {
-  return ticket !== null || localStorage.getItem(SECRET_KEY) !== null;
+  return ticket !== null || local.getItem(SECRET_KEY) !== null;
 }
 
 /** Takes the ticket and the folder that `reins` put in the address, and leaves neither there. */
@@ -38,13 +39,13 @@ async function redeemTicket(): Promise<void> {
   ticket = null;
   if (!response.ok) return;
   const { secret } = (await response.json()) as { secret: string };
-  localStorage.setItem(SECRET_KEY, secret);
+  local.setItem(SECRET_KEY, secret);
 }
 
 export const dialLocal: Dial = async (on) => {
   const signedOut = new ReinsError('forbidden', 'This browser is not signed in. Run `reins`.');
   await redeemTicket();
-  const secret = localStorage.getItem(SECRET_KEY);
+  const secret = local.getItem(SECRET_KEY);
   if (!secret) throw signedOut;
   try {
     return await dialSocket(location.origin, secret)(on);
