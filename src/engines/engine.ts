@@ -241,6 +241,13 @@ export interface Sample<Line = unknown> {
   holding(text: string): Iterable<Entry<Line>>;
 }
 
+/** The lines of a conversation, of which those before `cut` count, or else all. */
+export interface Stretch<Line = unknown> {
+  firstLine: Line;
+  lines: Iterable<Entry<Line>>;
+  cut: string | undefined;
+}
+
 /** One engine's transcripts on this computer, whoever wrote them. */
 export interface Transcripts {
   /** Where they are: each folder, and how many folders deep within it. */
@@ -251,11 +258,16 @@ export interface Transcripts {
   locate(engineSessionId: string): string | undefined;
   /** The file of the subagent with this row, in the conversation whose file is `path`. */
   locateChild(path: string, rowId: string): string | undefined;
-  /** For a file that does not stand alone: the one whose first `length` bytes come before it. */
+  /**
+   * For a file that does not stand alone: the one whose first `length` bytes come before it. That
+   * one may have a base too, whose bytes `length` does not count.
+   */
   baseOf(firstLine: unknown): { path: string; length: number } | undefined;
   reader(firstLine: unknown): Reader;
   /** For `fork`: the place just before this message, if it began a turn. */
   cutBefore(message: Entry, earlier: Iterable<Entry>): string | undefined;
+  /** Writes a new conversation that holds these in order, and gives its id. */
+  join?(stretches: Stretch[]): string;
   /** Nothing for a subagent's file, or one without a conversation. */
   describe(firstLine: unknown, sample: Sample): Description | undefined;
   /** The conversations that other programs have open right now. Naming one may save work. */

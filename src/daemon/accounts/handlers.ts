@@ -2,9 +2,9 @@ import type { Credentials, Engine } from '../../engines/engine.ts';
 import type { Account } from '../../protocol/accounts.ts';
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 import type { accountMethods } from '../../protocol/methods/accounts.ts';
-import { withCopy } from '../checkpoints/rewind.ts';
 import type { Remote } from '../remote/remote.ts';
 import type { Handlers } from '../rpc/router.ts';
+import { withCopy } from '../sessions/copies.ts';
 import type { Upkeep } from '../upkeep/upkeep.ts';
 import { realFolder } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -88,9 +88,8 @@ export function accountHandlers(
           return conversation.update(changes);
         await withCopy(conversation, { accountId }, async (copy) =>
           stores.appdata.transaction(() => {
-            stores.records.addSegment(sessionId, copy);
+            conversation.continueIn(copy);
             conversation.update(changes);
-            conversation.history.current?.skipToEnd();
           }),
         );
       });

@@ -111,7 +111,7 @@ export class Follower {
     using file = reader !== READER_VERSION && start === 0 ? this.#open(true) : undefined;
     if (!file || end > file.bytes.size || seen !== fingerprint(file.bytes, end)) return;
     const { db, timeline } = this.#sink;
-    const placed = timeline.placedIn(this.#transcript);
+    const placed = timeline.origins.placedIn(this.#transcript);
     const rereading = new Rereading(timeline, (row, isOwnTurn) =>
       this.#isLeftOut(row, isOwnTurn, hasLiveIds === true),
     );
@@ -216,7 +216,7 @@ export class Follower {
         )
           return;
         this.#sink.apply(fact);
-        timeline.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
+        timeline.origins.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
         if (fact.row.kind !== 'user') return;
         progress.ambiguous = false;
         progress.ambiguousText = undefined;
@@ -274,7 +274,7 @@ export class Follower {
     this.#commit((progress) => {
       const branches = kept > 0 ? progress.branches.filter(([, at]) => at < kept) : [];
       if (isRewrite) this.#sink.timeline.withdraw({ transcript: this.#transcript, offset: kept });
-      else this.#sink.timeline.unplace(this.#transcript);
+      else this.#sink.timeline.origins.unplace(this.#transcript);
       Object.assign(progress, {
         start: Math.min(start, from),
         end: from,

@@ -47,6 +47,12 @@ export class History {
     return turn === 'begun' || turn === undefined;
   }
 
+  async ready(): Promise<Transcripts> {
+    this.transcripts ??= await this.#owner.engine.transcripts();
+    this.#closed.signal.throwIfAborted();
+    return this.transcripts;
+  }
+
   /** Reads to the end before returning, for the little that Reins's own run adds. */
   readNow(): void {
     const follower = this.current;
@@ -55,7 +61,7 @@ export class History {
 
   /** Reads what was added since the last time. Reins's own run has its own moments for that. */
   async catchUp(): Promise<void> {
-    const transcripts = await this.#ready();
+    const transcripts = await this.ready();
     for (const follower of new Set([...this.#segments(), ...this.#followers.values()])) {
       await this.#repeat(() => !this.#owner.isOwnRun() && follower.readNewer());
     }
@@ -66,7 +72,7 @@ export class History {
 
   /** Once the engine of Reins's own run has said its last. */
   async readEndOfRun(crashed: boolean): Promise<void> {
-    await this.#ready();
+    await this.ready();
     const follower = this.current;
     if (crashed) follower?.replaceLastTurn();
     await this.#repeat(() => follower?.readNewer() === true);
@@ -79,6 +85,12 @@ export class History {
     await this.catchUp();
     await this.#repeat(() => timeline.lacksRowsBefore(before) && follower?.readOlder() === true);
     this.#endOrphanedRows();
+  }
+
+  /** Reads older rows until `isFarEnough`, or until there are none. */
+  async readBackTo(isFarEnough: () => boolean): Promise<void> {
+    const [first] = this.#segments();
+    await this.#repeat(() => !isFarEnough() && first?.readOlder() === true);
   }
 
   /** Reads all that is left, subagents included, and awaits `between` its steps. */
@@ -113,7 +125,7 @@ export class History {
   }
 
   async removeTranscripts(): Promise<void> {
-    const transcripts = await this.#ready();
+    const transcripts = await this.ready();
     const present = this.#owner.segments().filter((id) => transcripts.locate(id));
     await this.catchUp();
     if (this.elsewhere)
@@ -139,12 +151,6 @@ export class History {
       if (!step()) return;
       await between();
     }
-  }
-
-  async #ready(): Promise<Transcripts> {
-    this.transcripts ??= await this.#owner.engine.transcripts();
-    this.#closed.signal.throwIfAborted();
-    return this.transcripts;
   }
 
   #endOrphanedRows(): void {

@@ -1,40 +1,76 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { zstdDecompressSync } from 'node:zlib';
 import type { Transcripts } from '../../engines/engine.ts';
+import { log } from '../../platform/log.ts';
 import { linesFrom, type Bytes } from './lines.ts';
 
 const KEEP_UNPACKED_MS = 2000;
-/** Files cannot really continue each other in a circle, but a damaged one might say so. */
-const MOST_BASES = 100;
 
-/** A transcript's bytes as they are now: unpacked, and behind those of the file that it continues. */
+/**
+ * A transcript's bytes as they are now, unpacked. A file may continue a base file, which may
+ * continue another. What it inherits from them comes before its own bytes.
+ */
 export interface TranscriptFile extends Bytes, Disposable {
+  /** It stays the same when the file is moved or compressed. */
+  readonly name: string;
   /** The first line of the file itself, which tells its format. */
   readonly firstLine: unknown;
-  /** How many of its bytes are the earlier file's. */
+  /** How many of its bytes come from earlier files. */
   readonly inherited: number;
+  /** How many of those come from the nearest of them, its base. */
+  readonly fromBase: number;
 }
 
-export function openTranscript(path: string, transcripts: Transcripts, depth = 0): TranscriptFile {
+export function openTranscript(path: string, transcripts: Transcripts): TranscriptFile {
   using opened = new DisposableStack();
-  const own = path.endsWith('.zst')
-    ? unpack(path)
-    : plain(opened.adopt(openSync(path, 'r'), closeSync));
-  const [first] = linesFrom(own, 0);
-  const named = depth < MOST_BASES ? transcripts.baseOf(first?.line) : undefined;
-  const base = named && opened.use(openTranscript(named.path, transcripts, depth + 1));
-  const inherited = Math.min(named?.length ?? 0, base?.size ?? 0);
+  const open = (file: string): Bytes =>
+    file.endsWith('.zst') ? unpack(file) : plain(opened.adopt(openSync(file, 'r'), closeSync));
+
+  const own = open(path);
+  const firstLine = firstLineOf(own);
+  const pieces = [own];
+  // Files cannot really continue each other in a circle, but a damaged one might say so.
+  const seen = new Set([path]);
+  let base = transcripts.baseOf(firstLine);
+  while (base && !seen.has(base.path)) {
+    const bytes = open(base.path);
+    seen.add(base.path);
+    pieces.unshift({ ...bytes, size: Math.min(base.length, bytes.size) });
+    base = transcripts.baseOf(firstLineOf(bytes));
+  }
+
+  const whole = pieces.length > 1 ? concatenate(pieces) : own;
   const kept = opened.move();
   return {
-    firstLine: first?.line,
-    inherited,
-    size: inherited + own.size,
-    read(start, end) {
-      if (!base || start >= inherited) return own.read(start - inherited, end - inherited);
-      const before = base.read(start, Math.min(end, inherited));
-      return end <= inherited ? before : Buffer.concat([before, own.read(0, end - inherited)]);
-    },
+    ...whole,
+    name: basename(path, '.zst'),
+    firstLine,
+    inherited: whole.size - own.size,
+    fromBase: pieces.at(-2)?.size ?? 0,
     [Symbol.dispose]: () => kept.dispose(),
+  };
+}
+
+function firstLineOf(bytes: Bytes): unknown {
+  const [first] = linesFrom(bytes, 0);
+  return first?.line;
+}
+
+function concatenate(pieces: Bytes[]): Bytes {
+  return {
+    size: pieces.reduce((sum, { size }) => sum + size, 0),
+    read(start, end) {
+      const parts: Buffer[] = [];
+      let offset = 0;
+      for (const piece of pieces) {
+        const from = Math.max(start - offset, 0);
+        const to = Math.min(end - offset, piece.size);
+        if (from < to) parts.push(piece.read(from, to));
+        offset += piece.size;
+      }
+      return Buffer.concat(parts);
+    },
   };
 }
 
@@ -49,19 +85,26 @@ function plain(fd: number): Bytes {
 }
 
 /** A transcript is read in many short steps, and a compressed one can only be read whole. */
-let unpacked: { path: string; bytes: Buffer; expiry: NodeJS.Timeout } | undefined;
+const unpacked = new Map<string, { bytes: Buffer; expiry: NodeJS.Timeout }>();
 
 function unpack(path: string): Bytes {
-  if (unpacked?.path !== path) {
-    const bytes = zstdDecompressSync(readFileSync(path));
-    clearTimeout(unpacked?.expiry);
-    unpacked = {
-      path,
-      bytes,
-      expiry: setTimeout(() => (unpacked = undefined), KEEP_UNPACKED_MS).unref(),
-    };
-  }
-  const { bytes, expiry } = unpacked;
-  expiry.refresh();
+  const { size, mtimeMs } = statSync(path);
+  const key = `${path} ${size} ${mtimeMs}`;
+  const { bytes, expiry } = unpacked.get(key) ?? {
+    bytes: decompress(path),
+    expiry: setTimeout(() => unpacked.delete(key), KEEP_UNPACKED_MS).unref(),
+  };
+  unpacked.set(key, { bytes, expiry: expiry.refresh() });
   return { size: bytes.length, read: (start, end) => bytes.subarray(start, end) };
+}
+
+/** A file that cannot be unpacked reads as an empty one, so that its session still opens. */
+function decompress(path: string): Buffer {
+  const packed = readFileSync(path);
+  try {
+    return zstdDecompressSync(packed);
+  } catch (error) {
+    log.warn('A compressed transcript is damaged', { path, error });
+    return Buffer.alloc(0);
+  }
 }

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Engine, RowFact, RunSpec, ToolSpec } from '../../engines/engine.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { ContentOf } from '../../protocol/rows.ts';
+import { isClear } from '../../protocol/slash-commands.ts';
 import type { Accounts } from '../accounts/accounts.ts';
 import { countUsage, type UsageFact } from '../accounts/usage.ts';
 import type { Checkpoints } from '../checkpoints/checkpoints.ts';
+import { Excerpts } from '../history/excerpts.ts';
 import { History } from '../history/history.ts';
 import type { Keeper } from '../history/keeper.ts';
 import { afterLookup, possibleOwners, type Lookup } from '../outbox/decisions.ts';
@@ -53,6 +55,7 @@ export class Conversation {
     this.outbox = new Outbox(stores.appdata, sessionId);
     this.timelines = new Timelines(stores.timeline, sessionId);
     this.history = new History(this, stores.timeline);
+    this.hideRewoundRows();
   }
 
   get record(): SessionRecord {
@@ -75,7 +78,7 @@ export class Conversation {
   apply(fact: RowFact): void {
     const isMessage = fact.type === 'row' && fact.row.kind === 'user' && !fact.subagent;
     const entry = isMessage && this.outbox.find(fact.row.id);
-    if (isMessage && !this.record.begun) this.stores.records.beginSegment(this.sessionId);
+    if (isMessage) this.#noteMessage(fact.row.id);
     if (fact.type === 'row' && fact.row.kind === 'edit' && this.isOwnRun()) {
       for (const { path } of fact.row.files) this.edited.add(path);
     }
@@ -126,9 +129,11 @@ export class Conversation {
   async runSpec(accountId = this.record.accountId): Promise<RunSpec> {
     await this.history.catchUp();
     if (this.history.elsewhere) await sleep(LET_GO_MS).then(() => this.history.catchUp());
-    const { cwd, level, model, effort, begun, engineSessionId, engine, worktreeOf } = this.record;
     const obstacle = this.obstacle();
     if (obstacle) throw obstacle;
+    this.hideRewoundRows();
+    this.#restoreMemory(await this.excerpts());
+    const { cwd, level, model, effort, begun, engineSessionId, engine, worktreeOf } = this.record;
     const resume = (begun && engineSessionId) || undefined;
     if (resume && this.history.elsewhere) {
       throw new ReinsError(
@@ -136,7 +141,7 @@ export class Conversation {
         'This session is open in a terminal or another program. Close it there, then resume the queue.',
       );
     }
-    if (resume && !this.#path()) this.stores.keeper.restore(resume);
+    if (resume) this.#restoredPath(resume);
     return {
       cwd: realFolder(cwd),
       trusted: trustIn(this.stores.appdata, cwd) === true,
@@ -145,6 +150,32 @@ export class Conversation {
       tools: this.stores.toolsFor(worktreeOf ?? cwd),
       resume,
     };
+  }
+
+  async excerpts(): Promise<Excerpts> {
+    const transcripts = await this.history.ready();
+    return new Excerpts(this.timelines.of(), transcripts, (id) => this.#restoredPath(id));
+  }
+
+  /** Goes on in a copy whose rows are here already. Without one, the next run starts afresh. */
+  continueIn(copy: string | undefined): void {
+    this.stores.appdata.transaction(() => {
+      this.stores.records.addSegment(this.sessionId, copy);
+      if (copy) this.history.current?.skipToEnd();
+    });
+  }
+
+  /** Completes the last rewind, also where a crash or a full disk came between its two commits. */
+  hideRewoundRows(): void {
+    const { rewind } = this.record;
+    const row = rewind?.rowId && this.timelines.of().shown(rewind.rowId);
+    if (row) this.timelines.of().markRewound(rewind.number, row.position);
+  }
+
+  /** A session that has run in Reins stays resumable, whatever its engine sweeps. */
+  keepTranscript(id = this.record.engineSessionId): void {
+    const path = this.#path(id);
+    if (id && path) this.stores.keeper.keep(id, this.history.transcripts?.perishable(path) ?? []);
   }
 
   /** From here on Reins's own run writes this conversation. */
@@ -157,11 +188,15 @@ export class Conversation {
   /** Reads all of its transcripts, and brings up to date what is kept of them. */
   async readAll(between: (bytesLeft: number) => Promise<void>): Promise<void> {
     await this.history.readAll(between);
-    if (this.stores.keeper.has(this.record.engineSessionId ?? '')) this.#keep();
+    if (this.stores.keeper.has(this.record.engineSessionId ?? '')) this.keepTranscript();
   }
 
   /** `/clear` needs no engine: the next run starts a new segment. This commit is its proof. */
-  clear(entry: OutboxEntry): void {
+  async clear(queueId: string): Promise<void> {
+    // What the transcript holds belongs before the command.
+    await this.history.catchUp();
+    const entry = this.outbox.get(queueId);
+    if (entry.state !== 'stored' || entry.held || !isClear(entry.text)) return;
     this.stores.appdata.transaction(() => {
       this.deliver(entry);
       this.notice('cleared', 'The agent starts afresh from here.', `${entry.operationId}:cleared`);
@@ -195,7 +230,7 @@ export class Conversation {
     }
     this.edited.clear();
     const hadOpenRows = this.timelines.close();
-    this.#keep();
+    this.keepTranscript();
     return hadOpenRows || (this.history.current?.progress.turn ?? 'finished') !== 'finished';
   }
 
@@ -212,15 +247,42 @@ export class Conversation {
     }
   }
 
-  /** A session that has run in Reins stays resumable, whatever its engine sweeps. */
-  #keep(): void {
-    const [id, path] = [this.record.engineSessionId, this.#path()];
-    if (id && path) this.stores.keeper.keep(id, this.history.transcripts?.perishable(path) ?? []);
+  /** A new message, whoever sent it, ends the chance to undo a rewind. */
+  #noteMessage(rowId: string): void {
+    const { begun, rewind } = this.record;
+    if (!begun) this.stores.records.beginSegment(this.sessionId);
+    if (rewind && !this.timelines.of().head(rowId)) this.update({ rewind: null });
   }
 
-  #path(): string | undefined {
-    const { engineSessionId } = this.record;
-    return engineSessionId ? this.history.transcripts?.locate(engineSessionId) : undefined;
+  /**
+   * A rewind in Reins 0.1.0 could start the agent afresh while earlier messages stayed on screen.
+   * Such a session goes on in a conversation that holds them all.
+   */
+  #restoreMemory(excerpts: Excerpts): void {
+    const { begun, engineSessionId, running } = this.record;
+    const { transcripts, elsewhere } = this.history;
+    if (running || elsewhere || !transcripts?.join) return;
+    const current = begun && engineSessionId ? { engineSessionId } : undefined;
+    try {
+      const last = current ?? excerpts.shownBefore();
+      const whole = last ? excerpts.withEarlier(last) : [];
+      if (whole[0] !== current) this.continueIn(excerpts.join(whole));
+    } catch (error) {
+      if (!(error instanceof ReinsError) || error.code !== 'not-found') throw error;
+      const text = 'The agent does not remember the start of this session: its transcript is gone.';
+      this.notice('error', text, 'start-forgotten');
+    }
+  }
+
+  /** The file of a conversation, unless it is gone or empty. */
+  #path(id = this.record.engineSessionId): string | undefined {
+    const path = id && this.history.transcripts?.locate(id);
+    return path && statSync(path, { throwIfNoEntry: false })?.size ? path : undefined;
+  }
+
+  #restoredPath(id: string): string | undefined {
+    if (!this.#path(id)) this.stores.keeper.restore(id);
+    return this.#path(id);
   }
 }
 

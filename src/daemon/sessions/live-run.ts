@@ -6,6 +6,7 @@ import type { Level } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import type { Problem } from '../../protocol/sessions.ts';
+import { isClear, slashCommand } from '../../protocol/slash-commands.ts';
 import { withAnswer } from '../approvals/answered-row.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import { nextToSend } from '../outbox/decisions.ts';
@@ -152,11 +153,10 @@ export class LiveRun implements RunListener {
     const { phase, level } = this.run;
     const { outbox, record } = this.#conversation;
     const next = nextToSend(outbox.entries(), phase);
-    if (!next || isClear(next)) return undefined;
+    if (!next || isClear(next.text)) return undefined;
     if (phase === 'quiet' && level !== record.level) return undefined;
-    // A command takes a turn of its own. A path has a second slash.
-    const isCommand = /^\s*\/[\w:-]+(\s|$)/.test(next.text);
-    return phase === 'turn' && isCommand ? undefined : next;
+    // A command takes a turn of its own.
+    return phase === 'turn' && slashCommand(next.text) ? undefined : next;
   }
 
   #dispatch({ queueId, operationId, text, images }: OutboxEntry): void {
@@ -232,8 +232,4 @@ export class LiveRun implements RunListener {
     log.error('A run could not be stored', { sessionId: this.#conversation.sessionId, error });
     this.end({ cause: 'blocked', problem: { code: 'storage', message: messageOf(error) } });
   }
-}
-
-export function isClear({ text }: OutboxEntry): boolean {
-  return text.trim() === '/clear';
 }

@@ -11,9 +11,11 @@ type Json = 'problem' | 'context' | 'rewind';
 type Flag = 'running' | 'pinned' | 'archived' | 'unread';
 
 /** What it takes to undo a rewind. */
-interface Rewound {
+export interface Rewound {
   /** Marks its rows and turns. */
   number: number;
+  /** The message that it went back to. Reins 0.1.0 did not note it. */
+  rowId?: string;
   engineSessionId: string | null;
   /** Its number among the rewinds that changed files. */
   files?: number;

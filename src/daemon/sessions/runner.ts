@@ -5,10 +5,11 @@ import { log } from '../../platform/log.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import { Problem } from '../../protocol/sessions.ts';
+import { isClear } from '../../protocol/slash-commands.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import { nextToSend } from '../outbox/decisions.ts';
 import type { Conversation } from './conversation.ts';
-import { isClear, LiveRun, type Ending, type RunTool } from './live-run.ts';
+import { LiveRun, type Ending, type RunTool } from './live-run.ts';
 import type { Launch, Spare } from './spare.ts';
 
 /** The pause before each new try, while runs end without getting a message through. */
@@ -130,7 +131,7 @@ export class Runner {
       if (this.#conversation.record.running) await this.#settle({ cause: 'lost' }, true);
       let failures = 0;
       for (let next = this.#next(); next; next = this.#next()) {
-        if (isClear(next)) this.#conversation.clear(next);
+        if (isClear(next.text)) await this.#conversation.clear(next.queueId);
         else failures = await this.#try(next, failures);
       }
     } catch (error) {

@@ -4,6 +4,7 @@ import type { Database } from '../store/database.ts';
 import { addBodies, readBodies, readPiece, replaceBodies } from './body-store.ts';
 import { join, split, type WholeRow } from './heads.ts';
 import { insertRows, type MissingRow } from './insert-rows.ts';
+import { RowOrigins, type Origin } from './row-origins.ts';
 
 /** A page ends at whichever it reaches first, and holds at least one row. */
 const PAGE = { rows: 100, characters: 48_000 };
@@ -17,12 +18,6 @@ export interface Counters extends HistoryMark {
 /** The bytes of a transcript from the first number up to the second. */
 export type Span = [from: number, to: number];
 
-/** Where a row's first line is. */
-export interface Origin {
-  transcript: number;
-  offset: number;
-}
-
 export type OlderRow = Origin & { content: RowContent; hidden: boolean };
 
 /** One row, all after one, or all from a place in a transcript on. */
@@ -30,6 +25,7 @@ export type Withdrawal = { id: string } | { after: string } | Origin;
 
 /** One timeline's part of `timeline.db`: the one current copy of each of its rows. */
 export class RowStore {
+  readonly origins: RowOrigins;
   readonly #db: Database;
   readonly #timeline: number;
 
@@ -43,6 +39,7 @@ export class RowStore {
     this.#timeline =
       known?.timeline ??
       db.run('INSERT INTO timelines (sessionId, subagent) VALUES (?, ?)', ...key).rowid;
+    this.origins = new RowOrigins(db, this.#timeline);
   }
 
   counters(): Counters {
@@ -65,6 +62,11 @@ export class RowStore {
   head(id: string): Row | undefined {
     const stored = this.#stored(id);
     return stored && parse(stored);
+  }
+
+  shown(id: string): Row | undefined {
+    const stored = this.#stored(id);
+    return stored?.hidden === 0 ? parse(stored) : undefined;
   }
 
   whole(id: string): (WholeRow & { hidden: boolean }) | undefined {
@@ -158,28 +160,6 @@ export class RowStore {
     insertRows(this.#db, { timeline: this.#timeline, transcript }, missing);
   }
 
-  /** The rows that begin in a transcript, in its order. */
-  placedIn(transcript: number): { id: string; offset: number }[] {
-    return this.#db.all(
-      'SELECT id, offset FROM rows WHERE transcript = ? ORDER BY offset',
-      transcript,
-    );
-  }
-
-  place(id: string, { transcript, offset }: Origin): void {
-    const sql =
-      'UPDATE rows SET transcript = ?, offset = ? WHERE timeline = ? AND id = ? AND offset IS NULL';
-    this.#db.run(sql, transcript, offset, this.#timeline, id);
-  }
-
-  /** Forgets where a transcript's rows are in it. */
-  unplace(transcript: number): void {
-    this.#db.run(
-      'UPDATE rows SET transcript = NULL, offset = NULL WHERE transcript = ?',
-      transcript,
-    );
-  }
-
   /** Hides exactly the rows that begin in these spans of a transcript. Says if that changed any. */
   hide(transcript: number, spans: Span[]): boolean {
     const within =
@@ -196,13 +176,6 @@ export class RowStore {
         ? 'UPDATE rows SET hidden = hidden % 2 WHERE timeline = ?1 AND hidden / 2 = ?2 AND ?3 IS NULL'
         : 'UPDATE rows SET hidden = hidden + 2 * ?2 WHERE timeline = ?1 AND hidden < 2 AND position >= ?3';
     return this.#db.run(sql, this.#timeline, rewind, from ?? null).changes > 0;
-  }
-
-  /** The name of a shown row's transcript, and where in it the row begins. */
-  sourceOf(id: string): { name: string; offset: number } | undefined {
-    const sql = `SELECT name, offset FROM rows JOIN transcripts USING (transcript)
-      WHERE timeline = ? AND id = ? AND NOT hidden`;
-    return this.#db.get(sql, this.#timeline, id);
   }
 
   /** Says whether there were any such rows. */

@@ -5,7 +5,8 @@ import { PIECE_LENGTH } from './body-store.ts';
 import { HEAD_LENGTH, partsOf, pieceOf, split, type WholeRow } from './heads.ts';
 import type { MissingRow } from './insert-rows.ts';
 import { reviseBy } from './revise.ts';
-import type { Counters, OlderRow, Origin, RowStore, Span, Withdrawal } from './row-store.ts';
+import type { RowOrigins } from './row-origins.ts';
+import type { Counters, OlderRow, RowStore, Span, Withdrawal } from './row-store.ts';
 
 /** Streamed text takes revisions that are not stored. After a crash, this skips past them all. */
 const UNSTORED_REVISIONS = 10_000_000;
@@ -41,6 +42,10 @@ export class Timeline {
     return this.#counters;
   }
 
+  get origins(): RowOrigins {
+    return this.#store.origins;
+  }
+
   get isEmpty(): boolean {
     return this.#store.isEmpty();
   }
@@ -52,6 +57,11 @@ export class Timeline {
   head(id: string): Row | undefined {
     const open = this.#overlay.get(id);
     return open ? split(open).head : this.#store.head(id);
+  }
+
+  /** A row as it was last stored, unless a rewind or a rival branch hides it. */
+  shown(id: string): Row | undefined {
+    return this.#store.shown(id);
   }
 
   existing(id: string): Row {
@@ -119,15 +129,6 @@ export class Timeline {
     }
   }
 
-  /** Notes where a row's first line is, by which it can later be hidden or withdrawn. */
-  place(id: string, origin: Origin): void {
-    this.#store.place(id, origin);
-  }
-
-  placedIn(transcript: number): { id: string; offset: number }[] {
-    return this.#store.placedIn(transcript);
-  }
-
   /** Adds the rows that a transcript turns out to hold, and removes those that it does not. */
   correct(transcript: number, missing: MissingRow[], obsolete: string[]): void {
     this.#rewrite(() => {
@@ -137,10 +138,6 @@ export class Timeline {
     });
   }
 
-  unplace(transcript: number): void {
-    this.#store.unplace(transcript);
-  }
-
   /** Hides the rows on the branches that a conversation has left, and shows all its others. */
   hide(transcript: number, spans: Span[]): void {
     this.#rewrite(() => this.#store.hide(transcript, spans));
@@ -148,10 +145,6 @@ export class Timeline {
 
   markRewound(rewind: number, from: number | undefined): void {
     this.#rewrite(() => this.#store.markRewound(rewind, from));
-  }
-
-  sourceOf(id: string): { name: string; offset: number } | undefined {
-    return this.#store.sourceOf(id);
   }
 
   withdraw(rows: Withdrawal): void {

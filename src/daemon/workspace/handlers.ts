@@ -5,7 +5,7 @@ import { limits } from '../../protocol/limits.ts';
 import type { workbenchMethods } from '../../protocol/methods/workbench.ts';
 import type { Project } from '../../protocol/sessions.ts';
 import { listRewinds, putBackFiles } from '../checkpoints/restore.ts';
-import { previewRewind, rewind, undoRewind, withCopy } from '../checkpoints/rewind.ts';
+import { previewRewind, rewind, undoRewind } from '../checkpoints/rewind.ts';
 import { turnDiff } from '../checkpoints/turn-diff.ts';
 import { Git } from '../git/git.ts';
 import { repositoryRoot } from '../git/repository.ts';
@@ -19,6 +19,7 @@ import {
   unstage,
 } from '../git/working-tree.ts';
 import type { Handlers } from '../rpc/router.ts';
+import { withCopy } from '../sessions/copies.ts';
 import { FileFinder } from './file-finder.ts';
 import {
   IMAGES,

@@ -33,6 +33,7 @@ export interface Tokens {
 
 export interface Payload {
   type?: string;
+  thread_id?: string;
   turn_id?: string;
   internal_chat_message_metadata_passthrough?: { turn_id?: string; content_item_kinds?: string[] };
 

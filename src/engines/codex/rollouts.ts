@@ -2,9 +2,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { lockedAmong } from '../../platform/file-locks.ts';
-import type { Description, Entry, Transcripts } from '../engine.ts';
+import type { Description, Entry, Stretch, Transcripts } from '../engine.ts';
 import { namesIn } from '../files.ts';
 import { subagentId } from './items.ts';
+import { joinRollouts } from './join-rollouts.ts';
 import { codexHome } from './profile.ts';
 import { readerFor } from './rollout-lines.ts';
 import type { Line } from './rollout-records.ts';
@@ -61,6 +62,7 @@ export function codexTranscripts(
     },
     reader: (firstLine) => readerFor(firstLine as Line | undefined),
     cutBefore: (_, earlier) => turnBegunAfter(earlier as Iterable<Entry<Line>>),
+    join: (stretches) => joinRollouts(join(home, 'sessions'), stretches as Stretch<Line>[]),
     describe: (head, { first }) => describe(head as Line | undefined, first, home),
     openElsewhere(only) {
       const locks = join(home, 'thread-writer-locks');
