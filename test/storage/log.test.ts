@@ -51,7 +51,9 @@ describe.skipIf(process.platform !== 'linux').for(ENGINES)('%s (needs prlimit)',
     const limitFiles = (size) => execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`]);
     const session = new TestSession(world, sessionId);
     const pause = gate();
-    await session.send(world.model.script('Talk', [say('First half'), pause, say('Second half')]));
+    await session.send(
+      world.model.script('Talk', [say('First half'), pause, say('Second half'), gate()]),
+    );
     await session.row((row) => row.text === 'First half');
 
     limitFiles('1');
@@ -61,6 +63,8 @@ describe.skipIf(process.platform !== 'linux').for(ENGINES)('%s (needs prlimit)',
 
     limitFiles('unlimited');
     expect((await session.turn('Again')).session.problem).toBeUndefined();
+    const notice = (await session.rows()).find(({ kind }) => kind === 'notice');
+    expect(notice?.text).toMatch(/^Interrupted\. .*disk has room/);
     expect((await session.story()).at(-1)).toBe('assistant: echo: Again');
     expect((await world.cli('status', '--json')).json).toMatchObject([{ pid }]);
   });

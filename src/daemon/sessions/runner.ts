@@ -38,6 +38,8 @@ export class Runner {
   #backOff = new AbortController();
   #occupied = false;
   #runId = '';
+  /** How the last run ended, while that could not be stored. */
+  #unsettledEnding: Ending | undefined;
 
   constructor(conversation: Conversation, context: RunnerContext) {
     this.#conversation = conversation;
@@ -128,7 +130,7 @@ export class Runner {
     try {
       this.fault = undefined;
       await this.#context.leftoversEnded;
-      if (this.#conversation.record.running) await this.#settle({ cause: 'lost' }, true);
+      if (this.#conversation.record.running) await this.#settleEarlierRun();
       let failures = 0;
       for (let next = this.#next(); next; next = this.#next()) {
         if (isClear(next.text)) await this.#conversation.clear(next.queueId);
@@ -174,8 +176,19 @@ export class Runner {
     }
     const { ending, released } = await live.finish();
     this.#live = undefined;
+    this.#unsettledEnding = ending;
     await this.#settle(ending, released);
     return ending;
+  }
+
+  /** Its daemon died, or its end could not be stored, as on a full disk. That is over by now. */
+  #settleEarlierRun(): Promise<void> {
+    const ending = this.#unsettledEnding ?? { cause: 'lost' };
+    const isBlocked = ending.cause === 'blocked';
+    return this.#settle(
+      isBlocked ? { cause: 'crashed', message: ending.problem.message } : ending,
+      true,
+    );
   }
 
   async #launch(): Promise<Launch> {
@@ -202,6 +215,7 @@ export class Runner {
       updatedAt: Date.now(),
       unread: running && ending.cause !== 'stopped',
     });
+    this.#unsettledEnding = undefined;
   }
 
   #hold(problem: Problem): void {
