@@ -7,6 +7,7 @@ export default defineConfig([
       cli: 'src/cli/main.ts',
       'agent-host': 'src/engines/claude/agent-host.ts',
       'check-database': 'src/daemon/store/check-database.ts',
+      'forget-in-backups': 'src/daemon/upkeep/forget-in-backups.ts',
       'fork-session': 'src/engines/claude/fork-session.ts',
     },
     define: { BUILD_STAMP: JSON.stringify(buildStamp()) },

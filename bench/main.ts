@@ -2,7 +2,17 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 
-const NAMES = ['daemon', 'history', 'scrolling', 'load', 'phone', 'workbench', 'relay', 'leaks'];
+const NAMES = [
+  'daemon',
+  'history',
+  'storage',
+  'scrolling',
+  'load',
+  'phone',
+  'workbench',
+  'relay',
+  'leaks',
+];
 const [name, ...args] = process.argv.slice(2);
 if (name && !NAMES.includes(name)) throw new Error(`Name a benchmark: ${NAMES.join(', ')}.`);
 

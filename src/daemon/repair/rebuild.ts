@@ -6,9 +6,9 @@ import { DRAFT_SUFFIX, removeDatabase } from '../../platform/sqlite-files.ts';
 import { databasePath, listBackups, type Backup } from '../store/backups.ts';
 import { Database } from '../store/database.ts';
 import { hasSpareFirstPage, replaceFirstPage } from '../store/first-page.ts';
-import { findDamage } from '../store/integrity.ts';
 import { migrate, refuseNewer, type Schema } from '../store/migrate.ts';
 import { connect } from '../store/open.ts';
+import { findDamage } from '../store/programs.ts';
 import { isDamage } from '../store/storage-error.ts';
 import { copyTable, tablesOf } from './salvage.ts';
 

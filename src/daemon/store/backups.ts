@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { makePrivateFolder } from '../../platform/private-files.ts';
 import { copyDatabase, DRAFT_SUFFIX, removeDatabase } from '../../platform/sqlite-files.ts';
 import { ReinsError } from '../../protocol/errors.ts';
-import { findDamage } from './integrity.ts';
 import type { Schema } from './migrate.ts';
+import { findDamage } from './programs.ts';
 import { StorageError } from './storage-error.ts';
 
 /** Why a backup was made. */

@@ -1,4 +1,4 @@
-/** A program that prints what is wrong with a database, or nothing. See `integrity.ts`. */
+/** A program that prints what is wrong with a database, or nothing. See `programs.ts`. */
 import { Database } from './database.ts';
 import { isDamage } from './storage-error.ts';
 

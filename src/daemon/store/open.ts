@@ -49,13 +49,14 @@ export function connect(path: string, schema: Schema): Database {
 }
 
 async function upgrade(home: string, schema: Schema, db: Database): Promise<void> {
+  // The first release made files that never shrink, and only writing one anew changes that. It
+  // changes no data, and comes first so that the backup can shrink too.
+  if (!db.get('SELECT 1 FROM pragma_auto_vacuum WHERE auto_vacuum'))
+    db.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
   const from = db.version;
   if (from > 0 && from < schema.migrations.length) {
     const backup = await backUp(home, schema, 'upgrade');
     log.info('Upgrading a database', { path: db.path, from, backup });
   }
-  // The first release made files that never shrink, and only writing one anew changes that.
-  if (!db.get('SELECT 1 FROM pragma_auto_vacuum WHERE auto_vacuum'))
-    db.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM');
   migrate(db, schema);
 }

@@ -1,28 +1,33 @@
-import { log } from '../../platform/log.ts';
+/** A program that takes one session out of every backup of a home. See `store/programs.ts`. */
+import { messageOf } from '../../protocol/errors.ts';
 import { SearchIndex } from '../search/search-index.ts';
 import { listBackups } from '../store/backups.ts';
 import { Database } from '../store/database.ts';
-import { releaseFreePages } from '../store/free-space.ts';
+import type { Schema } from '../store/migrate.ts';
 import { appdataSchema, timelineSchema } from '../store/schemas.ts';
 
-/** A deleted session is gone for good, so no backup keeps it, and no repair brings it back. */
-export function forgetInBackups(home: string, sessionId: string): void {
-  for (const schema of [appdataSchema, timelineSchema]) {
-    for (const { path } of listBackups(home, schema)) {
-      try {
-        using db = new Database(path);
-        db.exec('PRAGMA secure_delete = ON');
-        db.transaction(() => {
-          if (schema === appdataSchema) markTranscriptsDeleted(db, sessionId);
-          else removeFromSearch(db, sessionId);
-          removeRows(db, sessionId);
-        });
-        Array.from(releaseFreePages(db));
-      } catch (error) {
-        log.error('A deleted session is still in a backup', { sessionId, path, error });
-      }
+const [home = '', deletedId = ''] = process.argv.slice(2);
+
+for (const schema of [appdataSchema, timelineSchema]) {
+  for (const { path } of listBackups(home, schema)) {
+    try {
+      forget(path, schema, deletedId);
+    } catch (error) {
+      console.error(messageOf(error));
+      process.exitCode = 1;
     }
   }
+}
+
+function forget(path: string, schema: Schema, sessionId: string): void {
+  using db = new Database(path);
+  db.exec('PRAGMA secure_delete = ON');
+  db.transaction(() => {
+    if (schema === appdataSchema) markTranscriptsDeleted(db, sessionId);
+    else removeFromSearch(db, sessionId);
+    removeRows(db, sessionId);
+  });
+  db.exec('PRAGMA incremental_vacuum');
 }
 
 function markTranscriptsDeleted(appdata: Database, sessionId: string): void {
@@ -37,6 +42,8 @@ function removeFromSearch(db: Database, sessionId: string): void {
   const index = new SearchIndex(db);
   const sql = 'SELECT timeline FROM timelines WHERE sessionId = ?';
   for (const { timeline } of db.all<{ timeline: number }>(sql, sessionId)) index.forget(timeline);
+  const steps = index.compact();
+  while (!steps.next().done);
 }
 
 /** A backup can be of any older version, so its tables are looked up instead of named. */

@@ -2,8 +2,8 @@ import { statfsSync } from 'node:fs';
 import type { Check } from '../../protocol/accounts.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { backupsFolder, databasePath, listBackups } from '../store/backups.ts';
-import { findDamage } from '../store/integrity.ts';
 import type { Schema } from '../store/migrate.ts';
+import { findDamage } from '../store/programs.ts';
 import { appdataSchema, timelineSchema } from '../store/schemas.ts';
 
 const LEAST_FREE_BYTES = 500e6;

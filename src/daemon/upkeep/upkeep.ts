@@ -7,8 +7,8 @@ import { removeOldDamagedFiles } from '../store/damaged-files.ts';
 import type { Database } from '../store/database.ts';
 import { releaseFreePages } from '../store/free-space.ts';
 import { pruneOperations } from '../store/operations.ts';
+import { forgetInBackups } from '../store/programs.ts';
 import { appdataSchema, timelineSchema } from '../store/schemas.ts';
-import { forgetInBackups } from './forget-in-backups.ts';
 import { checkStorage } from './storage-checks.ts';
 
 /** Whoever has just started Reins comes first. */
@@ -66,7 +66,9 @@ export class Upkeep {
 
   /** Resolves once no backup holds a deleted session. Its room comes back soon after. */
   async forget(sessionId: string): Promise<void> {
-    await this.#inTurn(async () => forgetInBackups(this.#home, sessionId));
+    await this.#inTurn(() => forgetInBackups(this.#home, sessionId)).catch(
+      logFailure('A deleted session is still in a backup', { sessionId }),
+    );
     this.#releaseSpace();
   }
 
