@@ -12,6 +12,7 @@ import { addRemoteCommands } from './commands/remote.ts';
 import { addSessionCommands } from './commands/sessions.ts';
 import { addStorageCommands } from './commands/storage.ts';
 import { addWorkbenchCommands } from './commands/workbench.ts';
+import { addWorktreeCommands } from './commands/worktrees.ts';
 import { target } from './connect.ts';
 import { unguarded } from './text.ts';
 
@@ -45,6 +46,7 @@ addMessageCommands(program);
 addQueueCommands(program);
 addApprovalCommands(program);
 addWorkbenchCommands(program);
+addWorktreeCommands(program);
 addHistoryCommands(program);
 addAccountCommands(program);
 addRemoteCommands(program);

@@ -12,6 +12,7 @@ import { Sessions } from './sessions/sessions.ts';
 import type { Database } from './store/database.ts';
 import { setting } from './store/settings.ts';
 import type { Catalogue } from './tools/catalogue.ts';
+import { SetUps } from './workspace/set-ups.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 /** The stores, the engines and the sessions: the part of the daemon that knows of no client. */
@@ -62,6 +63,7 @@ export function openCore(
     dataFolder,
     accounts,
     toolsFor: (project) => catalogue.specs(project),
+    setUps: new SetUps(appdata, owner, environment),
     forking: new Set(),
   };
   const sessions = new Sessions(engines, stores, leftoversEnded, (use, caller) =>

@@ -83,7 +83,7 @@ export async function startDaemon(
     peers.tell('own', { method: 'accounts.changed', params: accounts.news.get() }),
   );
 
-  const terminals = new Terminals();
+  const terminals = new Terminals(core.owner);
   const signIn = new SignIn(appdata);
   const quitting = Promise.withResolvers<void>();
   function link(cwd?: string): string {

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { promisify } from 'node:util';
 
 export const MARK = 'REINS_OWNER';
@@ -27,6 +27,27 @@ export function isAlive(pid: number, startTime?: string): boolean {
 /** The `NAME=value` entries that a process was started with. Only Linux gives them exactly. */
 export function startingEnvironment(pid: number): string[] {
   return readProc(pid, 'environ')?.split('\0') ?? [];
+}
+
+/** Only Linux says this cheaply. */
+export function workingFolder(pid: number): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The command lines of those of these processes that are still alive. */
+export async function commandLines(pids: number[]): Promise<string[]> {
+  if (process.platform === 'linux' || pids.length === 0) {
+    const lines = pids.map((pid) => readProc(pid, 'cmdline')?.replaceAll('\0', ' ').trim() ?? '');
+    return lines.filter(Boolean);
+  }
+  const listing = promisify(execFile)('/bin/ps', ['-ww', '-o', 'command=', '-p', pids.join()]);
+  // `ps` fails if all of them have ended.
+  const { stdout } = await listing.catch(() => ({ stdout: '' }));
+  return stdout.split('\n').filter(Boolean);
 }
 
 function readProc(pid: number, file: string): string | undefined {

@@ -71,7 +71,8 @@ export function withoutMark(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return rest;
 }
 
-async function endAll(isTarget: (entry: LiveProcess) => boolean): Promise<void> {
+/** Ends the chosen processes and their descendants. Resolves when none of them is left. */
+export async function endAll(isTarget: (entry: LiveProcess) => boolean): Promise<void> {
   // Windows hides marks. There, libuv's job object ends a Node process's children along with it.
   if (process.platform === 'win32') return;
 

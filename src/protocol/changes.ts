@@ -70,3 +70,17 @@ export const Restoration = z.object({
   saved: Saved.optional(),
 });
 export type Restoration = z.infer<typeof Restoration>;
+
+/** What goes with a worktree when it is removed. */
+export const WorktreeRemoval = z.object({
+  /** The other sessions that work in it, such as forks. They cannot go on either. */
+  sessions: z.array(z.object({ sessionId: z.string(), title: z.string() })),
+  hasTerminal: z.boolean(),
+  /** The command lines of what its terminal, its set-up and its agents have left running. */
+  programs: z.array(z.string()),
+  /** The first of the files that git ignores, and how many more there are. */
+  ignored: z.array(z.string()),
+  moreIgnored: z.number(),
+  digest: z.string(),
+});
+export type WorktreeRemoval = z.infer<typeof WorktreeRemoval>;

@@ -18,6 +18,7 @@ export const errorNumbers = {
   untrusted: -32013,
   git: -32014,
   version: -32020,
+  'set-up': -32021,
 } as const;
 
 export type ErrorCode = keyof typeof errorNumbers;

@@ -20,6 +20,7 @@ export const Problem = z.object({
     'not-found',
     'conflict',
     'storage',
+    'set-up',
   ]),
   message: z.string(),
 });
@@ -36,6 +37,7 @@ export const Session = z.object({
   retryAt: z.number().nullable(),
   /** The project whose git worktree `cwd` is. */
   worktreeOf: z.string().nullable(),
+  worktreeRemoved: z.literal(true).optional(),
   title: z.string(),
   status: SessionStatus,
   /** Names the present run, for Stop. */

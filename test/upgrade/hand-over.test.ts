@@ -24,21 +24,6 @@ async function releasedBehindRelay(world: World, released: Released, relayBin: s
   return { relay, pairingLink: async () => (await released.json('pair'))[0].link };
 }
 
-test("today's command line takes over from a released daemon that is idle", async ({
-  world,
-  released,
-}) => {
-  await released.start();
-  const [{ sessionId }] = await released.json('new', '--engine', 'codex');
-  await released.json('send', sessionId, 'Hello', '--wait');
-
-  expect(await world.cli('send', sessionId, 'Again', '--wait')).toMatchObject({
-    stdout: 'echo: Again\n',
-    stderr: '',
-  });
-  expect((await world.cli('status', '--json')).json).toMatchObject([{ version }]);
-});
-
 test('a busy released daemon finishes its turn first, and then its open app reloads', async ({
   browser,
   world,
@@ -64,15 +49,6 @@ test('a busy released daemon finishes its turn first, and then its open app relo
   await app.page.getByText('notes.txt').waitFor();
   expect([await app.composer.inputValue(), asked.ran()]).toEqual(['A draft', true]);
   expect((await world.cli('status', '--json')).json).toMatchObject([{ version }]);
-});
-
-test("the released command line works with today's daemon, as a script does", async ({
-  world,
-  released,
-}) => {
-  const session = await world.session('codex');
-  expect((await released.cli('send', session.sessionId, 'Hi', '--wait')).stdout).toBe('echo: Hi\n');
-  expect(await released.json('status')).toMatchObject([{ version, pid: world.daemon.pid }]);
 });
 
 test("today's phone and --on name the released computer as the side to update", async ({

@@ -16,6 +16,7 @@ const LOOK_MS = 30_000;
 export function goOn(session: OpenSession): void {
   const { conversation } = session;
   const { record, outbox, stores } = conversation;
+  if (record.problem?.code === 'set-up') return retrySetUp(session);
   const message = { operationId: randomUUID(), text: CONTINUE };
   stores.appdata.transaction(() => {
     conversation.update({ retryAt: null });
@@ -25,6 +26,15 @@ export function goOn(session: OpenSession): void {
       outbox.move(outbox.add({ ...message, images: [], queue: false }).queueId, next.queueId);
     session.changeOutbox(() => outbox.setHeld(false));
   });
+}
+
+/** The agent has not started, so it is not asked to go on. Held messages follow the set-up. */
+function retrySetUp({ conversation, runner }: OpenSession): void {
+  conversation.stores.appdata.transaction(() => {
+    conversation.update({ problem: null, retryAt: null });
+    conversation.outbox.setHeld(false);
+  });
+  if (!runner.activity) runner.setUp();
 }
 
 /** Lets sessions go on at the times that the person chose. The function that it gives looks again. */

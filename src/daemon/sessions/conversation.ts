@@ -18,6 +18,7 @@ import type { Database } from '../store/database.ts';
 import { Timelines } from '../timeline/timelines.ts';
 import { realFolder } from '../workspace/paths.ts';
 import { trustIn } from '../workspace/projects.ts';
+import type { SetUps } from '../workspace/set-ups.ts';
 import type { SessionRecord, SessionRecords } from './records.ts';
 
 /** An engine that has just been closed, in Reins or a terminal, takes a moment to let go. */
@@ -31,6 +32,7 @@ export interface Stores {
   accounts: Accounts;
   toolsFor(project: string): ToolSpec[];
   checkpoints: Checkpoints;
+  setUps: SetUps;
   /** Where attachments, worktrees and accounts go. Unlike `REINS_HOME`, agents may read it. */
   dataFolder: string;
   /** Copies of conversations that are being made, and are not to be discovered meanwhile. */
@@ -113,12 +115,11 @@ export class Conversation {
 
   /** Why no run can start, as far as that is known without trying. */
   obstacle(): ReinsError | undefined {
-    const { cwd, begun, engineSessionId: id } = this.record;
-    if (!existsSync(cwd))
-      return new ReinsError(
-        'not-found',
-        `The folder ${cwd} does not exist, so this session cannot go on.`,
-      );
+    const { cwd, begun, engineSessionId: id, worktreeOf } = this.record;
+    if (!existsSync(cwd)) {
+      const cause = worktreeOf ? 'The worktree was removed' : `The folder ${cwd} does not exist`;
+      return new ReinsError('not-found', `${cause}, so this session cannot go on.`);
+    }
     if (!begun || !id || !this.history.transcripts || this.#path() || this.stores.keeper.has(id))
       return undefined;
     const gone = `${this.engine.info.label}'s transcript of this session is gone`;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sep } from 'node:path';
 import type { Description } from '../../engines/engine.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/engines.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
@@ -77,6 +78,13 @@ export class SessionRecords {
       'SELECT cwd, worktreeOf, running, accountId, engine FROM sessions WHERE sessionId = ?',
       sessionId,
     ) as Stored;
+  }
+
+  /** The sessions in a folder or below it, oldest first. */
+  inFolder(folder: string): string[] {
+    const sql =
+      'SELECT sessionId FROM sessions WHERE instr(cwd || ?2, ?1 || ?2) = 1 ORDER BY rowid';
+    return this.#db.all<{ sessionId: string }>(sql, folder, sep).map(({ sessionId }) => sessionId);
   }
 
   retries(): { sessionId: string; retryAt: number }[] {

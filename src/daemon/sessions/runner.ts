@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run } from '../../engines/engine.ts';
-import { log } from '../../platform/log.ts';
+import { log, logFailure } from '../../platform/log.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { OutboxEntry } from '../../protocol/messages.ts';
 import { Problem } from '../../protocol/sessions.ts';
@@ -104,6 +104,13 @@ export class Runner {
     return result;
   }
 
+  /** Starts the set-up of the session's worktree now, without waiting for a message to need it. */
+  setUp(): void {
+    this.occupy((signal) => this.#conversation.stores.setUps.run(this.#conversation, signal)).catch(
+      logFailure('A worktree could not be set up'),
+    );
+  }
+
   /** Ends the run. What waits is sent by the next daemon. */
   async quit(): Promise<void> {
     this.#interrupt('quit');
@@ -115,7 +122,7 @@ export class Runner {
   }
 
   async prepare(): Promise<void> {
-    if (this.#driving) return;
+    if (this.#driving || this.#needsSetUp()) return;
     void this.#conversation.stores.checkpoints.warm(this.#conversation.record.cwd);
     await this.#context.spare.prepare(await this.#launch(), () => !this.#driving);
   }
@@ -133,7 +140,8 @@ export class Runner {
       if (this.#conversation.record.running) await this.#settleEarlierRun();
       let failures = 0;
       for (let next = this.#next(); next; next = this.#next()) {
-        if (isClear(next.text)) await this.#conversation.clear(next.queueId);
+        if (this.#needsSetUp()) await this.#setUpFirst();
+        else if (isClear(next.text)) await this.#conversation.clear(next.queueId);
         else failures = await this.#try(next, failures);
       }
     } catch (error) {
@@ -143,6 +151,16 @@ export class Runner {
     this.#driving = undefined;
     if (this.#interruption === 'stopped') this.#interruption = undefined;
     this.#changed();
+  }
+
+  #needsSetUp(): boolean {
+    return this.#conversation.stores.setUps.isNeededIn(this.#conversation.record.cwd);
+  }
+
+  async #setUpFirst(): Promise<void> {
+    if (this.#interruption === 'stopped') this.#interruption = undefined;
+    this.#backOff = new AbortController();
+    await this.#conversation.stores.setUps.run(this.#conversation, this.#backOff.signal);
   }
 
   /** Runs once for a message, and gives the number of runs in a row that have not taken it. */

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandIn } from '../../platform/shell-line.ts';
 import type { Settings } from '../../protocol/engines.ts';
@@ -78,7 +79,7 @@ export class OpenSession {
           updatedAt: Date.now(),
           archived: false,
         });
-        return outbox.add({
+        const receipt = outbox.add({
           operationId,
           text: withFiles(
             text,
@@ -89,6 +90,9 @@ export class OpenSession {
           queue,
           ...from,
         });
+        // Until the person tries a failed set-up again, new messages wait with the others.
+        if (record.problem?.code === 'set-up') outbox.setHeld(true);
+        return receipt;
       }),
     );
   }
@@ -176,5 +180,6 @@ export function atRest({
   ...session
 }: SessionRecord): Session {
   const title = session.title || 'New session';
-  return { ...session, title, status: session.problem ? 'failed' : 'idle' };
+  const worktreeRemoved = (session.worktreeOf !== null && !existsSync(session.cwd)) || undefined;
+  return { ...session, title, worktreeRemoved, status: session.problem ? 'failed' : 'idle' };
 }

@@ -2,6 +2,7 @@ import type { Schema } from './migrate.ts';
 import { firstTables as firstAppdataTables } from './migrations/appdata/001-first-tables.ts';
 import { operationTimes } from './migrations/appdata/002-operation-times.ts';
 import { authorsOfChanges } from './migrations/appdata/003-authors-of-changes.ts';
+import { unpreparedWorktrees } from './migrations/appdata/004-unprepared-worktrees.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
 
@@ -14,6 +15,7 @@ export const appdataSchema: Schema = {
     firstAppdataTables,
     operationTimes,
     authorsOfChanges,
+    unpreparedWorktrees,
   ],
 };
 

@@ -33,7 +33,8 @@ import { realFolder } from './paths.ts';
 import { presentFiles, saveSetUp, setTrust, setUpOf, trustIn } from './projects.ts';
 import type { Terminals } from './terminals.ts';
 import { gitIn, type Workspace } from './workspace.ts';
-import { createInWorktree, removeWorktree } from './worktrees.ts';
+import { previewRemoval, removeWorktree } from './worktree-removal.ts';
+import { createInWorktree } from './worktrees.ts';
 
 type Served =
   | keyof typeof workbenchMethods
@@ -95,7 +96,8 @@ export function workspaceHandlers(
       sessions.lastEngine.write(created.engine);
       return created;
     },
-    'worktree.remove': (wanted) => removeWorktree(workspace, wanted),
+    'worktree.preview': ({ sessionId }) => previewRemoval(workspace, terminals, sessionId),
+    'worktree.remove': (wanted) => removeWorktree(workspace, terminals, wanted),
     'session.fork': ({ sessionId, rowId, operationId }) => {
       const { conversation } = sessions.get(sessionId);
       const { engine, cwd, level, model, effort, title, worktreeOf, accountId } =

@@ -3,9 +3,12 @@ import { basename } from 'node:path';
 import type { IPty } from '@lydell/node-pty';
 import { Store, until } from '../../client/store.ts';
 import { within } from '../../engines/deadline.ts';
+import { MARK } from '../../platform/process-table.ts';
 import { shellCommand } from '../../platform/shell.ts';
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 import type { Params, Result } from '../../protocol/methods.ts';
+import { terminalMark } from './folder-programs.ts';
+import { isInProject } from './paths.ts';
 
 const KEPT_CHARACTERS = 200_000;
 const WAIT_MS = 10_000;
@@ -21,6 +24,11 @@ interface Terminal {
 /** One shell for each project. Clients pull its output, so none can be flooded. */
 export class Terminals {
   readonly #byFolder = new Map<string, Terminal>();
+  readonly #owner: string;
+
+  constructor(owner: string) {
+    this.#owner = owner;
+  }
 
   async open(
     cwd: string,
@@ -40,7 +48,7 @@ export class Terminals {
     }
     const pty = spawn(...shellCommand(env), {
       cwd,
-      env,
+      env: { ...env, [MARK]: terminalMark(this.#owner, cwd) },
       name: 'xterm-256color',
       cols: columns,
       rows,
@@ -83,6 +91,21 @@ export class Terminals {
 
   close(): void {
     for (const { pty, output } of this.#byFolder.values()) if (!output.get().exited) pty.kill();
+  }
+
+  /** The process ids of the shells that were opened in a folder or below it. */
+  shellsIn(folder: string): number[] {
+    return this.#openIn(folder).map(({ pty }) => pty.pid);
+  }
+
+  closeIn(folder: string): void {
+    for (const { pty } of this.#openIn(folder)) pty.kill();
+  }
+
+  #openIn(folder: string): Terminal[] {
+    return [...this.#byFolder]
+      .filter(([cwd, { output }]) => isInProject(folder, cwd) && !output.get().exited)
+      .map(([, terminal]) => terminal);
   }
 
   #find(terminalId: string): Terminal {

@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import { Branch, ChangedFile, PastRewind, Restoration, Scope } from '../changes.ts';
+import {
+  Branch,
+  ChangedFile,
+  PastRewind,
+  Restoration,
+  Scope,
+  WorktreeRemoval,
+} from '../changes.ts';
 import { Image, OperationId } from '../messages.ts';
 import { Session } from '../sessions.ts';
 import { InSession, mutation, Nothing, Path, query, unrepeatable } from './declare.ts';
@@ -87,11 +94,20 @@ export const workbenchMethods = {
     params: InSession.extend({ rowId: z.string().optional(), operationId: OperationId }),
     result: Session,
   }),
-  'worktree.remove': mutation({
-    does: "Removes a session's worktree, unless it holds uncommitted work. Its branch stays. Ignored files count as such work, except with `deleteIgnored`.",
+  'worktree.preview': query({
+    does: "Says what would go with a session's worktree, or fails with why it cannot be removed.",
     needs: 'own',
-    params: InSession.extend({ deleteIgnored: z.boolean().optional() }),
-    result: Nothing,
+    params: InSession,
+    result: WorktreeRemoval,
+  }),
+  'worktree.remove': mutation({
+    does: "Ends the programs in a session's worktree and removes it, unless it holds uncommitted work. Its branch stays. Ignored files count as such work, except with `deleteIgnored`. With the preview's `digest`, it is refused if the worktree is no longer as shown.",
+    needs: 'own',
+    params: InSession.extend({
+      deleteIgnored: z.boolean().optional(),
+      digest: z.string().optional(),
+    }),
+    result: WorktreeRemoval,
   }),
   'file.list': query({
     does: "Lists a folder of the session's project.",

@@ -8,6 +8,7 @@ import { act, useMay } from '../state/daemon.ts';
 import { engines, useEngine } from '../state/engines.ts';
 import { useStore } from '../state/use-store.ts';
 import { handOff } from './fork.ts';
+import { SetUpField } from './set-up-field.tsx';
 
 const HOUR_MS = 3_600_000;
 
@@ -44,6 +45,9 @@ export function ProblemBanner({
       </div>
       {isOwner && needsSignIn && engine && (
         <SignInHelp engine={engine} onReady={() => setSignedInAfter(session.updatedAt)} />
+      )}
+      {isOwner && problem.code === 'set-up' && session.worktreeOf && (
+        <SetUpField cwd={session.worktreeOf} />
       )}
       {isOwner && problem.code === 'usage-limit' && <WaysOn session={session} />}
     </section>

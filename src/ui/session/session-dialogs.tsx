@@ -1,4 +1,5 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
+import { consequencesOf } from '../../client/worktree-removal.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { Copyable } from '../controls/copyable.tsx';
 import { Dialog } from '../controls/dialog.tsx';
@@ -71,18 +72,35 @@ export function Delete({ session: { sessionId, title, engine }, onClose }: Props
 }
 
 export function RemoveWorktree({ session: { sessionId }, onClose }: Props): ReactNode {
-  const { call, error } = useCall('worktree.remove', onClose);
+  const { result: shown, error: obstacle, refresh } = useQuery('worktree.preview', { sessionId });
+  const { call, error, busy } = useCall('worktree.remove', onClose);
+  // A refusal may mean that the worktree has changed, so it is shown anew.
+  useEffect(() => {
+    if (error) refresh();
+  }, [error, refresh]);
   return (
     <Dialog title="Remove this worktree?" onClose={onClose}>
       <p className="text-sm">
         Its branch stays. You can still read this session, but it cannot go on.
       </p>
+      {shown &&
+        consequencesOf(shown).map(({ heading, items }) => (
+          <section key={heading} className="text-sm">
+            <h3 className="font-medium">{heading}</h3>
+            <ul className="list-disc pl-5 wrap-anywhere text-muted">
+              {items.map((item, index) => (
+                <li key={index}>{item}</li>
+              ))}
+            </ul>
+          </section>
+        ))}
       <Confirm
         verb="Remove"
-        also="Also delete the files in it that git ignores"
-        error={error}
+        also={shown?.ignored.length ? 'Also delete the files that git ignores' : undefined}
+        error={obstacle ?? error}
+        disabled={!shown || busy}
         onClose={onClose}
-        onConfirm={(deleteIgnored) => call({ sessionId, deleteIgnored })}
+        onConfirm={(deleteIgnored) => call({ sessionId, deleteIgnored, digest: shown?.digest })}
       />
     </Dialog>
   );
@@ -91,7 +109,8 @@ export function RemoveWorktree({ session: { sessionId }, onClose }: Props): Reac
 function Confirm(props: {
   verb: string;
   /** What goes too, if it is ticked. */
-  also: string;
+  also: string | undefined;
+  disabled?: boolean;
   error: string | undefined;
   onConfirm: (also: boolean) => void;
   onClose: () => void;
@@ -99,16 +118,27 @@ function Confirm(props: {
   const [also, setAlso] = useState(false);
   return (
     <>
-      <label className="flex min-h-control items-center gap-2 text-sm">
-        <input type="checkbox" checked={also} onChange={({ target }) => setAlso(target.checked)} />
-        {props.also}
-      </label>
+      {props.also && (
+        <label className="flex min-h-control items-center gap-2 text-sm">
+          <input
+            type="checkbox"
+            checked={also}
+            onChange={({ target }) => setAlso(target.checked)}
+          />
+          {props.also}
+        </label>
+      )}
       <Failure>{props.error}</Failure>
       <div className="flex justify-end gap-2">
         <button type="button" data-autofocus className="button" onClick={props.onClose}>
           Cancel
         </button>
-        <button type="button" className="button text-bad" onClick={() => props.onConfirm(also)}>
+        <button
+          type="button"
+          disabled={props.disabled}
+          className="button text-bad"
+          onClick={() => props.onConfirm(also)}
+        >
           {props.verb}
         </button>
       </div>

@@ -86,7 +86,7 @@ export function SessionMenu({
             label: archived ? 'Unarchive' : 'Archive',
             pick: () => organize({ archived: !archived }),
           },
-          ...(session.worktreeOf
+          ...(session.worktreeOf && !session.worktreeRemoved
             ? [
                 {
                   icon: FolderX,
