@@ -8,6 +8,7 @@ export default defineConfig([
       'agent-host': 'src/engines/claude/agent-host.ts',
       'check-database': 'src/daemon/store/check-database.ts',
       'forget-in-backups': 'src/daemon/upkeep/forget-in-backups.ts',
+      'keychain-request': 'src/platform/keychain-request.ts',
       'fork-session': 'src/engines/claude/fork-session.ts',
     },
     define: { BUILD_STAMP: JSON.stringify(buildStamp()) },
@@ -15,7 +16,7 @@ export default defineConfig([
     target: 'node24',
     // The SDK is not ours to redistribute, and it finds its engine relative to its own files.
     deps: {
-      neverBundle: ['@anthropic-ai/claude-agent-sdk', '@lydell/node-pty'],
+      neverBundle: ['@anthropic-ai/claude-agent-sdk', '@lydell/node-pty', '@napi-rs/keyring'],
       onlyBundle: false,
     },
     // dist/ also holds the app, and a daemon that outlives a rebuild still loads chunks from it.

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
 import { Connection, dialSocket } from '../src/client/connection.ts';
-import { readAddress } from '../src/daemon/home.ts';
+import { readAddress, secretFor } from '../src/daemon/home.ts';
 import type { Method, Params, Result } from '../src/protocol/methods.ts';
 
 interface Session {
@@ -29,7 +29,7 @@ function call<M extends Method>(method: M, params: Params<M>): Promise<Result<M>
 export async function ping(): Promise<unknown> {
   connection?.close();
   await fetch(origin, { method: 'HEAD' });
-  connection = new Connection(dialSocket(origin, readAddress(home)?.secret ?? ''));
+  connection = new Connection((on) => dialSocket(origin, secretFor(home, readAddress(home)!))(on));
   return call('daemon.status', {});
 }
 

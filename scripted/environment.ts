@@ -32,6 +32,8 @@ export function offlineEnvironment(options: OfflineOptions) {
   return {
     ...(process.platform === 'win32' && windowsEnvironment(home, folders.TMPDIR)),
     ...folders,
+    // On Linux, this environment leads to no keychain anyway.
+    ...(process.platform !== 'linux' && { REINS_KEYCHAIN: 'off' }),
     PATH: process.env.PATH ?? '',
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
     HOME: home,

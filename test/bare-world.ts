@@ -10,7 +10,7 @@ import { offlineEnvironment } from '../scripted/environment.ts';
 import { startModel, type Model, type ModelOptions } from '../scripted/model.ts';
 import { Connection, dialSocket } from '../src/client/connection.ts';
 import { until } from '../src/client/store.ts';
-import { readAddress } from '../src/daemon/home.ts';
+import { readAddress, secretFor } from '../src/daemon/home.ts';
 import type { Method, Params } from '../src/protocol/methods.ts';
 import { TestSession } from './session.ts';
 
@@ -88,7 +88,10 @@ export class World {
     const connection = new Connection(async (on) => {
       const address = readAddress(this.env.REINS_HOME);
       if (!address) throw new Error('No daemon is running.');
-      return dialSocket(`http://127.0.0.1:${address.port}`, address.secret)(on);
+      return dialSocket(
+        `http://127.0.0.1:${address.port}`,
+        secretFor(this.env.REINS_HOME, address),
+      )(on);
     });
     this.onClose(() => connection.close());
     return connection;

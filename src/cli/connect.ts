@@ -12,7 +12,7 @@ import {
 } from '../client/connection.ts';
 import { withHello } from '../client/hello.ts';
 import { BUILD_WITHOUT_HELLO, compareBuilds, THIS_BUILD } from '../client/versions.ts';
-import { readAddress, reinsHome } from '../daemon/home.ts';
+import { readAddress, reinsHome, secretFor } from '../daemon/home.ts';
 import { reinsCommand } from '../platform/launcher-script.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
@@ -60,7 +60,7 @@ export async function reach(
   if (!address) return undefined;
   const dialled = dialSocket(
     `http://127.0.0.1:${address.port}`,
-    address.secret,
+    secretFor(home, address),
   )(on).catch(() => undefined);
   const link = await Promise.race([dialled, sleep(ANSWER_MS, undefined, { ref: false })]);
   // One that opens too late would keep this command from ever ending.

@@ -6,11 +6,11 @@ import { endOwnedBy } from '../platform/processes.ts';
 import { Accounts } from './accounts/accounts.ts';
 import { Checkpoints } from './checkpoints/checkpoints.ts';
 import { Keeper } from './history/keeper.ts';
+import type { Secrets } from './secrets/secrets.ts';
 import type { Stores } from './sessions/conversation.ts';
 import { SessionRecords } from './sessions/records.ts';
 import { Sessions } from './sessions/sessions.ts';
 import type { Database } from './store/database.ts';
-import { setting } from './store/settings.ts';
 import type { Catalogue } from './tools/catalogue.ts';
 import { SetUps } from './workspace/set-ups.ts';
 import type { Workspace } from './workspace/workspace.ts';
@@ -23,7 +23,7 @@ export interface Core extends Workspace {
 
 export function openCore(
   home: string,
-  { appdata, timeline }: { appdata: Database; timeline: Database },
+  { appdata, timeline, secrets }: { appdata: Database; timeline: Database; secrets: Secrets },
   catalogue: Catalogue,
 ): Core {
   const reinsHome = realpathSync.native(home);
@@ -36,15 +36,20 @@ export function openCore(
   // No engine starts without it, so none is mistaken for a leftover.
   const environment = leftoversEnded.then(loginEnvironment);
 
-  const accounts = new Accounts(appdata, dataFolder);
+  const accounts = new Accounts(appdata, secrets, dataFolder);
   const engines = createEngines((engine) => ({
     owner,
     reinsHome,
     environment: () => environment,
-    accountFolders: () => accounts.signInFolders(engine),
+    accountFolders: (ofEngine) => accounts.signInFolders(ofEngine),
+    hasKeysOutsideKeychain: () => secrets.namesOutsideKeychain().length > 0,
     reportLimits: (accountId, limits) => accounts.report(accountId, limits),
     reportSignIn: (signedIn) => accounts.news.set({ signedIn }),
-    key: setting(appdata, `${engine}-key`),
+    key: {
+      read: () => secrets.read(`${engine}-key`),
+      write: (key) => secrets.write(`${engine}-key`, key),
+      remove: () => secrets.remove(`${engine}-key`),
+    },
   }));
   const stores: Stores = {
     appdata,
@@ -74,5 +79,5 @@ export function openCore(
     for (const sessionId of unsettled) sessions.get(sessionId).runner.wake();
     stores.checkpoints.keepTidy();
   }
-  return { sessions, stores, reinsHome, owner, environment, recover };
+  return { sessions, stores, secrets, reinsHome, owner, environment, recover };
 }

@@ -19,6 +19,8 @@ import { listen } from './rpc/port.ts';
 import { Router } from './rpc/router.ts';
 import { serveSockets } from './rpc/sockets.ts';
 import { serveWeb } from './rpc/web.ts';
+import { eraseOldCopies } from './secrets/old-copies.ts';
+import { Secrets } from './secrets/secrets.ts';
 import { takeInstanceLock } from './store/instance-lock.ts';
 import { hasVanished, openDatabase } from './store/open.ts';
 import { appdataSchema, timelineSchema } from './store/schemas.ts';
@@ -61,14 +63,16 @@ export async function startDaemon(
     await (await import('./repair/repair.ts')).repair(home, [timelineSchema]);
   const appdata = await openDatabase(home, appdataSchema);
   const timeline = await openDatabase(home, timelineSchema);
+  const secrets = new Secrets(home);
+  eraseOldCopies(home, appdata);
   const server = createServer();
   const port = await listen(server, setting(appdata, 'port'), askedPort);
 
-  const devices = new Devices(appdata);
+  const devices = new Devices(appdata, secrets);
   const isShared = (sessionId: string): boolean =>
     devices.all().some((device) => device.sessionId === sessionId);
   const catalogue = new Catalogue(appdata, isShared);
-  const core = openCore(home, { appdata, timeline }, catalogue);
+  const core = openCore(home, { appdata, timeline, secrets }, catalogue);
   const { sessions, stores } = core;
   const { accounts } = stores;
 
@@ -76,7 +80,7 @@ export async function startDaemon(
   const upkeep = new Upkeep(home, { appdata, timeline }, (warning) => peers.announce(warning));
   const history = startHistory(sessions, stores, peers);
   const inside = { devices, peers, router: () => router };
-  const remote = new Remote(setting(appdata, 'remote'), inside, hostRelay);
+  const remote = new Remote(setting(appdata, 'remote'), secrets, inside, hostRelay);
   const notifier = new Notifier(sessions, peers, (notification) => remote.push(notification));
   sessions.onDelete(() => void remote.gateway?.update());
   accounts.news.subscribe(() =>
@@ -84,7 +88,7 @@ export async function startDaemon(
   );
 
   const terminals = new Terminals(core.owner);
-  const signIn = new SignIn(appdata);
+  const signIn = new SignIn(home, appdata);
   const quitting = Promise.withResolvers<void>();
   function link(cwd?: string): string {
     const fragment = new URLSearchParams({ ticket: signIn.newTicket(), ...(cwd && { cwd }) });
@@ -121,6 +125,7 @@ export async function startDaemon(
   server.on('request', serveWeb(signIn));
   server.on('upgrade', serveSockets(signIn, router, peers));
   writeAddress(home, { ...status(), build: THIS_BUILD, secret: signIn.commandLineSecret });
+  void secrets.moveKeys();
   remote.resume();
   core.recover();
   setImmediate(() => log.info('The daemon has started', status()));
@@ -136,6 +141,7 @@ export async function startDaemon(
     history.close();
     notifier.close();
     terminals.close();
+    secrets.close();
     await remote.close();
     await sessions.close();
     await upkeep.close();

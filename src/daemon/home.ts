@@ -1,4 +1,5 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { hash, randomBytes } from 'node:crypto';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writePrivateFile } from '../platform/private-files.ts';
@@ -11,7 +12,8 @@ export interface Address {
   version: string;
   /** Reins 0.1.0 leaves this out. */
   build?: Build;
-  secret: string;
+  /** Only where Codex's sandbox hides the whole home. */
+  secret?: string;
 }
 
 export function reinsHome(): string {
@@ -34,4 +36,21 @@ export function writeAddress(home: string, address: Address): void {
 
 export function removeAddress(home: string): void {
   rmSync(addressFile(home), { force: true });
+}
+
+export const signInFolder = (home: string): string => join(home, 'sign-in');
+
+export const signInFile = (home: string, secret: string): string =>
+  join(signInFolder(home), hash('sha256', secret));
+
+/**
+ * A secret for one connection. Where the address holds none, a program makes one up, and vouches for
+ * it with a file in the home. A sandbox cannot write that file, and its name gives nothing away.
+ */
+export function secretFor(home: string, address: Address): string {
+  if (address.secret) return address.secret;
+  const secret = randomBytes(32).toString('base64url');
+  mkdirSync(signInFolder(home), { recursive: true });
+  writeFileSync(signInFile(home, secret), '');
+  return secret;
 }

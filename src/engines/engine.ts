@@ -14,12 +14,19 @@ export interface EngineContext {
   reinsHome: string;
   /** The environment of the person's login shell. */
   environment(): Promise<NodeJS.ProcessEnv>;
-  /** Those of its added sign-ins. */
-  accountFolders(): string[];
+  /** The home folder of each sign-in that was added for an engine. */
+  accountFolders(engine: string): string[];
+  /** Whether some secret can be read from the files in `reinsHome` alone. */
+  hasKeysOutsideKeychain(): boolean;
   reportLimits(accountId: string, limits: Limit[]): void;
   reportSignIn(accountId: string): void;
-  /** For an engine that has no place of its own for an API key. */
-  key: { read(): string | undefined; write(key: string): void };
+  /** The API key that the person gave Reins for the engine's own account. */
+  key: {
+    read(): Promise<string | undefined>;
+    write(key: string): void;
+    /** Says whether there was one. */
+    remove(): boolean;
+  };
 }
 
 /** An added account. Without one, an engine uses the computer's own. */
@@ -28,7 +35,8 @@ export interface Credentials {
   kind: AccountKind;
   /** Its own home for the engine. */
   folder: string;
-  key: string | null;
+  /** Rejects if the keychain is locked. */
+  readKey(): Promise<string | undefined>;
   baseUrl: string | null;
   model: string | null;
 }
@@ -46,11 +54,11 @@ export interface Engine {
   /** The program to run. Throws `engine-missing` if there is none. */
   binary(): string;
   /** The command that continues a conversation in a terminal, from the project's folder. */
-  resumeCommand(engineSessionId: string): Promise<string>;
+  resumeCommand(spec: RunSpec & { resume: string }): Promise<string>;
   status(account?: Credentials): Promise<EngineStatus>;
   signIn(account: Credentials | undefined, withCode: boolean): Promise<SignInStep>;
   /** The least request that a model provider must answer. */
-  trial(provider: Credentials): globalThis.Request;
+  trial(provider: Credentials, key: string | undefined): globalThis.Request;
   /** Lets go of an account that is being removed, and saves any transcripts in its folder. */
   retire(account: Credentials): Promise<void>;
   useKey(key: string): Promise<void>;

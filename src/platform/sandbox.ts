@@ -1,2 +1,7 @@
-/** Whether the engines' sandboxes can deny reading a folder, with no set-up by an administrator. */
-export const sandboxCanHideFolders = process.platform !== 'win32';
+/** What Codex builds its sandbox from on this system. */
+export const sandboxKind: 'bubblewrap' | 'seatbelt' | 'other' =
+  process.platform === 'linux'
+    ? 'bubblewrap'
+    : process.platform === 'darwin'
+      ? 'seatbelt'
+      : 'other';

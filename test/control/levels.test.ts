@@ -1,9 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { gate, read, run, say, write } from '../../scripted/model.ts';
-import { readAddress } from '../../src/daemon/home.ts';
+import { gate, run, say, write } from '../../scripted/model.ts';
 import { isRoot } from '../../src/platform/user.ts';
 import { ENGINES, test, type World } from '../world.ts';
 
@@ -127,23 +126,5 @@ describe.for(ENGINES)('%s', (engine) => {
     pause.open();
     expect(await session.approval()).toMatchObject({ kind: 'edit' });
     expect((await session.call('session.detail')).levelInForce).toBeUndefined();
-  });
-
-  test('an agent that could reach the daemon cannot read its secret', async ({ world }) => {
-    const config = join(world.env.CODEX_HOME, 'config.toml');
-    const online = readFileSync(config, 'utf8').replace(
-      'exclude_slash_tmp',
-      'network_access = true\n$&',
-    );
-    writeFileSync(config, online);
-    const session = await world.session(engine);
-    const address = join(world.env.REINS_HOME, 'daemon.json');
-    const steps = [read(address), run(`cat ${address}; echo looked`), run('env')];
-    await session.send(world.model.script('Peek', ...steps.map((step) => [step])));
-    if (engine === 'claude') await session.answer(await session.approval());
-    await session.rest();
-    const { toolResults } = world.model.requests.at(-1);
-    expect(toolResults[2]).toContain('PATH=');
-    expect(toolResults.join()).not.toContain(readAddress(world.env.REINS_HOME).secret);
   });
 });

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { expect, onTestFinished } from 'vitest';
 import { WebSocket, type ClientOptions } from 'ws';
-import { readAddress } from '../../src/daemon/home.ts';
+import { readAddress, secretFor } from '../../src/daemon/home.ts';
 import type { World } from '../world.ts';
 
 /** Gives the socket, or the HTTP status with which the daemon refused it. */
 export function dial(world: World, options: ClientOptions & { secret?: string | null } = {}) {
   const address = readAddress(world.env.REINS_HOME);
-  const { secret = address.secret, ...rest } = options;
+  const { secret = secretFor(world.env.REINS_HOME, address), ...rest } = options;
   const protocols = secret === null ? [] : ['reins', `secret.${secret}`];
   const socket = new WebSocket(`ws://127.0.0.1:${address.port}/rpc`, protocols, rest);
   onTestFinished(() => socket.terminate());

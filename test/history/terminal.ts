@@ -15,8 +15,7 @@ export function inTerminal(world: World, engine: string, prompt: string, resume?
           codexBinary(),
           'exec',
           '--skip-git-repo-check',
-          '--sandbox=danger-full-access',
-          ...(resume ? ['resume', resume] : []),
+          ...(resume ? ['resume', resume] : ['--sandbox=danger-full-access']),
           prompt,
         ]
       : [

@@ -5,7 +5,7 @@ import { say } from '../../scripted/model.ts';
 import { App, test as base } from '../app/app.ts';
 import { phoneWith, tapSend } from '../app/phone.ts';
 import { askedCommand, eventually, prompts } from '../control/steps.ts';
-import { TestRelay } from '../remote/remote-world.ts';
+import { anotherWorld, TestRelay } from '../remote/remote-world.ts';
 import { BIN, type World } from '../world.ts';
 import { ReleasedApp } from './released-app.ts';
 import { installRelease, type Released } from './released.ts';
@@ -82,7 +82,8 @@ test('the released phone and --on are told to update, and no message is turned a
   released,
 }) => {
   const { relay, pairingLink } = await releasedBehindRelay(world, released, released.bin);
-  await released.json('join', await pairingLink(), '--name', 'desk');
+  const laptop = await anotherWorld(world);
+  await laptop.run(released.bin, 'join', await pairingLink(), '--name', 'desk');
   const old = await ReleasedApp.pair(world, browser, await pairingLink());
   await old.openSession('Earlier');
   await released.stop();
@@ -92,7 +93,7 @@ test('the released phone and --on are told to update, and no message is turned a
   await world.start();
   const advice = `is older than the computer (Reins ${version}). Update Reins on this device.`;
   await old.page.getByText(advice).first().waitFor();
-  expect((await released.cli('--on', 'desk', 'ls')).stderr).toContain(advice);
+  expect((await laptop.run(released.bin, '--on', 'desk', 'ls')).stderr).toContain(advice);
   await expect.poll(() => prompts(world)).toEqual(['Earlier', 'Unsent']);
 
   // The phone opens its stored copy of the released app, which the new service worker replaces.

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { Connection, dialSocket } from '../../client/connection.ts';
-import { readAddress, reinsHome } from '../../daemon/home.ts';
+import { Connection } from '../../client/connection.ts';
+import { reinsHome } from '../../daemon/home.ts';
 import { readJson } from '../../engines/files.ts';
 import type { Params } from '../../protocol/methods.ts';
-import { prepareHome } from '../connect.ts';
+import { prepareHome, reach } from '../connect.ts';
 import { output } from '../output.ts';
 
 export function addBrowserCommands(program: Command): void {
@@ -47,9 +47,9 @@ function extensionIdOf(folder: string): string {
 /** Passes messages between Chrome, each after its length, and the daemon. It starts no daemon. */
 async function host(): Promise<void> {
   const daemon = new Connection(async (on) => {
-    const { port, secret = '' } = readAddress(reinsHome()) ?? {};
-    if (!port) throw new Error('Reins is not running.');
-    return dialSocket(`http://127.0.0.1:${port}`, secret)(on);
+    const link = await reach(reinsHome(), on);
+    if (!link) throw new Error('Reins is not running.');
+    return link;
   });
   daemon.onOnline(() => daemon.tell('browser.attach', {}));
   daemon.onEvent(({ method, params }) => {

@@ -6,6 +6,7 @@ import { until } from '../../client/store.ts';
 import { readAddress, reinsHome } from '../../daemon/home.ts';
 import { asReinsError, ReinsError } from '../../protocol/errors.ts';
 import type { Method } from '../../protocol/methods.ts';
+import { moveComputerKeys } from '../computers.ts';
 import { daemon, prepareHome, reach, runningDaemon, target, type StartReport } from '../connect.ts';
 import { wholeNumber } from '../ids.ts';
 import { output } from '../output.ts';
@@ -109,6 +110,7 @@ async function serve(port: number | undefined, quiet = false): Promise<never> {
       `${running}. Open it with \`reins\`, or end it with \`reins quit\`.`,
     );
   }
+  moveComputerKeys(home);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => started.quit());
   // Node would save what it has compiled only at a clean exit, which a daemon seldom has.
   setTimeout(flushCompileCache, 1000);

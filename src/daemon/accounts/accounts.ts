@@ -8,11 +8,14 @@ import { makePrivateFolder } from '../../platform/private-files.ts';
 import type { Account, Limit } from '../../protocol/accounts.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Database } from '../store/database.ts';
 import { setting } from '../store/settings.ts';
 import { realFolder } from '../workspace/paths.ts';
 
-type Stored = Credentials & Pick<Account, 'engine' | 'name'>;
+type Stored = Omit<Credentials, 'readKey'> & Pick<Account, 'engine' | 'name'>;
+
+const keyName = (accountId: string): string => `account ${accountId}`;
 
 /**
  * The accounts that were added, and the limits of all. An engine's own account has the engine's
@@ -22,10 +25,12 @@ export class Accounts {
   /** Is set on every change. */
   readonly news = new Store<{ signedIn?: string }>({});
   readonly #db: Database;
+  readonly #secrets: Secrets;
   readonly #dataFolder: string;
 
-  constructor(appdata: Database, dataFolder: string) {
+  constructor(appdata: Database, secrets: Secrets, dataFolder: string) {
     this.#db = appdata;
+    this.#secrets = secrets;
     this.#dataFolder = dataFolder;
   }
 
@@ -55,7 +60,8 @@ export class Accounts {
   /** Nothing for the engine's own. One that is gone is an error: another must never pay unasked. */
   credentials(engine: string, accountId = engine): Credentials | undefined {
     const found = this.#of(engine).find((account) => account.accountId === accountId);
-    if (found || accountId === engine) return found;
+    if (found) return { ...found, readKey: () => this.#readKey(found) };
+    if (accountId === engine) return undefined;
     throw new ReinsError(
       'not-found',
       'That account was removed, or is of the other engine. Choose another; `reins accounts` lists them.',
@@ -103,7 +109,8 @@ export class Accounts {
     const accountId = randomUUID();
     const folder = given ? realFolder(given) : this.#folderFor(accountId);
     if (!given) makePrivateFolder(folder);
-    const sql = 'INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+    if (key) this.#secrets.write(keyName(accountId), key);
+    const sql = 'INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?)';
     this.#db.run(
       sql,
       accountId,
@@ -111,7 +118,6 @@ export class Accounts {
       name,
       kind,
       folder,
-      key ?? null,
       baseUrl?.replace(/\/+$/, '') ?? null,
       model ?? null,
     );
@@ -129,7 +135,7 @@ export class Accounts {
       rmSync(account.folder, { recursive: true, force: true });
     }
     this.#db.run('DELETE FROM accounts WHERE accountId = ?', accountId);
-    this.#db.emptyLog();
+    this.#secrets.remove(keyName(accountId));
     this.news.set({});
   }
 
@@ -142,6 +148,17 @@ export class Accounts {
     if (JSON.stringify(merged) === JSON.stringify(before)) return;
     setting(this.#db, `limits ${accountId}`).write(JSON.stringify(merged));
     this.news.set({});
+  }
+
+  async #readKey({ accountId, kind, name }: Stored): Promise<string | undefined> {
+    // A provider may need no key.
+    if (kind !== 'key' && !this.#secrets.has(keyName(accountId))) return undefined;
+    const key = await this.#secrets.readUnlessLost(keyName(accountId));
+    if (key !== undefined) return key;
+    throw new ReinsError(
+      'signed-out',
+      `The key of the account "${name}" is no longer on this computer. Remove the account, and add it again.`,
+    );
   }
 
   #limits(accountId: string): Limit[] {

@@ -5,14 +5,16 @@ import type { Account, Check } from '../../protocol/accounts.ts';
 import type { RemoteStatus } from '../../protocol/devices.ts';
 import type { EngineStatus } from '../../protocol/engines.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import { checkSecrets } from '../secrets/check.ts';
 import type { Upkeep } from '../upkeep/upkeep.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export async function examine(
-  { sessions, stores, environment }: Workspace,
+  { sessions, stores, secrets, environment }: Workspace,
   remote: RemoteStatus,
   upkeep: Upkeep,
 ): Promise<Check[]> {
+  const secretsCheck = checkSecrets(secrets);
   const env = await environment;
   const version = async (name: string, program: () => string, advice = ''): Promise<Check> => {
     try {
@@ -59,6 +61,7 @@ export async function examine(
       'Git is not installed. Changes, rewinding files and worktrees need it.',
     ),
     ...(await upkeep.check()),
+    await secretsCheck,
     { name: 'Relay', state: relay[remote.state][0], message: relay[remote.state][1] },
   ];
 }

@@ -55,11 +55,12 @@ export function accountHandlers(
         );
       return engine.signIn(credentials, withCode);
     },
-    'account.test': ({ accountId }) => {
+    'account.test': async ({ accountId }) => {
       const { engine, credentials } = find(accountId);
       if (credentials?.kind !== 'provider')
         throw new ReinsError('invalid-params', 'Only a model provider can be tested.');
-      return tryProvider(engine.trial(credentials), credentials.key);
+      const key = await credentials.readKey();
+      return tryProvider(engine.trial(credentials, key), key);
     },
     'account.prefer': ({ accountId, cwd }) =>
       accounts.prefer(find(accountId).account.accountId, realFolder(cwd)),
@@ -130,7 +131,7 @@ export function accountHandlers(
   };
 }
 
-async function tryProvider(request: Request, key: string | null): Promise<{ ms: number }> {
+async function tryProvider(request: Request, key: string | undefined): Promise<{ ms: number }> {
   const start = performance.now();
   const response = await fetch(request, {
     redirect: 'error',

@@ -3,9 +3,10 @@ import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import { diskPath } from '../../platform/lossless-text.ts';
+import { realPath } from '../../platform/paths.ts';
 import type { Git } from '../git/git.ts';
 import { inBackground } from '../git/programs.ts';
-import { isInProject, realPath } from '../workspace/paths.ts';
+import { isInProject } from '../workspace/paths.ts';
 import { statsOf } from './file-times.ts';
 
 export const LARGEST_FILE_BYTES = 20_000_000;

@@ -1,7 +1,7 @@
 /** When each session's tools ran, and so whose a change to a file is. */
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { ToolEvent } from '../../engines/engine.ts';
-import { realPath } from '../workspace/paths.ts';
+import { realPath } from '../../platform/paths.ts';
 import type { Moment } from './file-times.ts';
 
 const KEEP_MS = 24 * 3600_000;

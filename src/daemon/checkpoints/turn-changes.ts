@@ -1,11 +1,11 @@
 /** Reads turns' changes. For those of format 1, which have no authors, the turn's rows must tell. */
 import { posix, relative, resolve, sep } from 'node:path';
+import { realPath } from '../../platform/paths.ts';
 import type { ChangedFile } from '../../protocol/changes.ts';
 import type { FileChange, Row } from '../../protocol/rows.ts';
 import { compare } from '../git/compare.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import type { Timeline } from '../timeline/timeline.ts';
-import { realPath } from '../workspace/paths.ts';
 import type { Change } from './change.ts';
 import { bornAt } from './file-times.ts';
 import type { CheckpointStore } from './store.ts';

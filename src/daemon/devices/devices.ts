@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { GuestRole, Permission, PushTarget, RemoteDevice } from '../../protocol/devices.ts';
 import { ReinsError } from '../../protocol/errors.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Database } from '../store/database.ts';
 
 export const GRANTS: Record<'local' | 'device' | GuestRole, readonly Permission[]> = {
@@ -30,8 +31,8 @@ interface Keys {
 export interface Stored extends Omit<RemoteDevice, 'terminal' | 'connected'> {
   terminal: number;
   relayId: string;
-  linkSecret: string | null;
-  push: string | null;
+  /** Null while it is only an unused link. */
+  credential: string | null;
 }
 
 /** The owner's messages carry no name. */
@@ -44,9 +45,11 @@ const REMOTE = "SELECT * FROM devices WHERE role != 'local' AND coalesce(expires
 /** The devices and guests that come through the relay, from the making of their links on. */
 export class Devices {
   readonly #db: Database;
+  readonly #secrets: Secrets;
 
-  constructor(appdata: Database) {
+  constructor(appdata: Database, secrets: Secrets) {
     this.#db = appdata;
+    this.#secrets = secrets;
   }
 
   all(): Stored[] {
@@ -62,29 +65,32 @@ export class Devices {
     return { deviceId, name, grant: terminal ? [...GRANTS.device, 'terminal'] : GRANTS.device };
   }
 
-  withLink(relayId: string): Stored | undefined {
-    return this.#db.get(
-      `${REMOTE} AND relayId = ?2 AND linkSecret IS NOT NULL`,
-      Date.now(),
-      relayId,
-    );
+  async withLink(relayId: string): Promise<(Stored & { linkSecret: string }) | undefined> {
+    const sql = `${REMOTE} AND relayId = ?2 AND credential IS NULL`;
+    const link = this.#db.get<Stored>(sql, Date.now(), relayId);
+    const linkSecret = link && (await this.#secrets.read(`link ${link.deviceId}`));
+    return link && linkSecret ? { ...link, linkSecret } : undefined;
   }
 
-  addLink(link: Pick<Stored, 'role' | 'sessionId' | 'expires' | 'relayId' | 'linkSecret'>): string {
-    const { role, sessionId, expires, relayId, linkSecret } = link;
+  addLink(
+    link: Pick<Stored, 'role' | 'sessionId' | 'expires' | 'relayId'>,
+    secret: string,
+  ): string {
+    const { role, sessionId, expires, relayId } = link;
     const deviceId = randomUUID();
     this.#db.run('DELETE FROM devices WHERE expires <= ?', Date.now());
-    const sql = `INSERT INTO devices (deviceId, name, role, sessionId, expires, relayId, linkSecret)
-      VALUES (?, 'An unused link', ?, ?, ?, ?, ?)`;
-    this.#db.run(sql, deviceId, role, sessionId, expires, relayId, linkSecret);
+    const sql = `INSERT INTO devices (deviceId, name, role, sessionId, expires, relayId)
+      VALUES (?, 'An unused link', ?, ?, ?, ?)`;
+    this.#db.run(sql, deviceId, role, sessionId, expires, relayId);
+    this.#secrets.write(`link ${deviceId}`, secret);
     return deviceId;
   }
 
   /** A guest's access ends when their link would have. A device's does not end. */
   spendLink(deviceId: string, name: string, { credential, relayId }: Keys): void {
-    const sql = `UPDATE devices SET name = ?2, credential = ?3, relayId = ?4, linkSecret = NULL,
+    const sql = `UPDATE devices SET name = ?2, credential = ?3, relayId = ?4,
       expires = iif(role = 'device', NULL, expires)
-      WHERE deviceId = ?1 AND linkSecret IS NOT NULL AND expires > ?5`;
+      WHERE deviceId = ?1 AND credential IS NULL AND expires > ?5`;
     if (this.#db.run(sql, deviceId, name, credential, relayId, Date.now()).changes === 0) {
       throw new ReinsError('forbidden', 'This link has been used, or has expired. Make a new one.');
     }
@@ -104,11 +110,24 @@ export class Devices {
   }
 
   setPush(deviceId: string, target: PushTarget | null): void {
-    this.#db.run(
-      'UPDATE devices SET push = ? WHERE deviceId = ?',
-      target && JSON.stringify(target),
-      this.#existing(deviceId).deviceId,
+    const name = `push ${this.#existing(deviceId).deviceId}`;
+    if (target) this.#secrets.write(name, JSON.stringify(target));
+    else this.#secrets.remove(name);
+  }
+
+  async pushTarget(deviceId: string): Promise<PushTarget | undefined> {
+    const json = await this.#secrets.read(`push ${deviceId}`);
+    return json === undefined ? undefined : (JSON.parse(json) as PushTarget);
+  }
+
+  /** Removes the secrets of links that are used or have expired, and of devices that are gone. */
+  removeStaleSecrets(): void {
+    const needed = this.all().map(
+      ({ deviceId, credential }) => `${credential === null ? 'link' : 'push'} ${deviceId}`,
     );
+    for (const name of this.#secrets.names()) {
+      if (/^(link|push) /.test(name) && !needed.includes(name)) this.#secrets.remove(name);
+    }
   }
 
   noteSeen(deviceId: string): void {

@@ -11,16 +11,16 @@ export function pushToAll(
   notification: Notification & { computer: string },
   relay: string,
 ): void {
-  for (const { deviceId, name, push } of devices.all()) {
-    if (!push) continue;
-    send(JSON.parse(push) as PushTarget, notification, relay)
-      .then(({ ok, status }) => {
-        // The browser has ended this subscription.
-        if (status === 404 || status === 410) devices.setPush(deviceId, null);
-        else if (!ok) throw new Error(`its push service answered ${status}`);
-      })
-      .catch(logFailure('A device was not notified', { device: name }));
+  async function pushTo(deviceId: string): Promise<void> {
+    const target = await devices.pushTarget(deviceId);
+    if (!target) return;
+    const { ok, status } = await send(target, notification, relay);
+    // The browser has ended this subscription.
+    if (status === 404 || status === 410) devices.setPush(deviceId, null);
+    else if (!ok) throw new Error(`its push service answered ${status}`);
   }
+  for (const { deviceId, name } of devices.all())
+    pushTo(deviceId).catch(logFailure('A device was not notified', { device: name }));
 }
 
 async function send(

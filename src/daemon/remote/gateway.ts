@@ -13,7 +13,7 @@ import { Visitors } from './visitors.ts';
 const LONGEST_TIMER_MS = 86_400_000;
 const CLAIM_AGAIN_MS = 5000;
 
-/** Where this computer is to be found, as `appdata.db` keeps it. */
+/** Where this computer is to be found. */
 export interface Place {
   relay: string;
   /** This computer's keys at that relay. */
@@ -73,12 +73,8 @@ export class Gateway {
     const { devices } = this.#inside;
     const { relay, app = relay } = this.#place;
     const [secret, expires] = [toBase64(randomBytes()), Date.now() + lastsMs];
-    const deviceId = devices.addLink({
-      ...guest,
-      expires,
-      linkSecret: secret,
-      relayId: (await identityOf(secret)).id,
-    });
+    const relayId = (await identityOf(secret)).id;
+    const deviceId = devices.addLink({ ...guest, expires, relayId }, secret);
     try {
       await this.#claim(guest.sessionId ? 'guests' : 'devices');
     } catch (error) {
@@ -98,6 +94,7 @@ export class Gateway {
 
   /** Call after any change to the devices. It cuts off whoever is no longer one, and never rejects. */
   async update(): Promise<void> {
+    this.#inside.devices.removeStaleSecrets();
     const all = this.#inside.devices.all();
     this.visitors.cutOff(
       (deviceId) => !!deviceId && !all.some((device) => device.deviceId === deviceId),

@@ -88,8 +88,8 @@ export function remoteHandlers(
       await remote.gateway?.update();
     },
     'device.list': () => {
-      const { paired = [], links = [] } = Object.groupBy(devices.all(), ({ linkSecret }) =>
-        linkSecret ? 'links' : 'paired',
+      const { paired = [], links = [] } = Object.groupBy(devices.all(), ({ credential }) =>
+        credential === null ? 'links' : 'paired',
       );
       return { devices: paired.map(listed), links: links.map(listed) };
     },

@@ -7,6 +7,7 @@ import type { Notification, RemoteStatus } from '../../protocol/devices.ts';
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 import type { Params, Result } from '../../protocol/methods.ts';
 import { pushToAll } from '../notifications/push.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Setting } from '../store/settings.ts';
 import { Gateway, type Inside, type Place } from './gateway.ts';
 import { Uplink } from './uplink.ts';
@@ -22,10 +23,16 @@ interface OwnRelay {
   close(): Promise<void>;
 }
 
+/** What `appdata.db` keeps of a place. Its secret is with the other secrets. */
+type Saved = Omit<Place, 'secret'> & { on: boolean };
+
+const secretName = (relay: string): string => `relay ${relay}`;
+
 /** The remote-access switch. */
 export class Remote {
   gateway: Gateway | undefined;
   readonly #saved: Setting;
+  readonly #secrets: Secrets;
   readonly #inside: Inside;
   readonly #hostRelay: HostRelay;
   #own: OwnRelay | undefined;
@@ -33,8 +40,9 @@ export class Remote {
   /** One change at a time. */
   #switching: Promise<unknown> = Promise.resolve();
 
-  constructor(saved: Setting, inside: Inside, hostRelay: HostRelay) {
+  constructor(saved: Setting, secrets: Secrets, inside: Inside, hostRelay: HostRelay) {
     this.#saved = saved;
+    this.#secrets = secrets;
     this.#inside = inside;
     this.#hostRelay = hostRelay;
   }
@@ -75,9 +83,15 @@ export class Remote {
   switchOn(wanted: Params<'remote.on'>): Promise<Result<'remote.on'>> {
     return this.#inTurn(async () => {
       const before = this.#read();
-      const { place, invite } = placeFor(wanted, before);
+      const { address, invite } = addressFor(wanted, before);
+      const keptSecret =
+        address.relay === before?.relay
+          ? await this.#secrets.readUnlessLost(secretName(address.relay))
+          : undefined;
+      // Each relay gets keys of its own, so that none can pass a challenge on to another.
+      const place = { ...address, secret: keptSecret ?? toBase64(randomBytes()) };
       const { length } = this.#inside.devices.all();
-      if (length > 0 && place.secret !== before?.secret && !wanted.unpair) {
+      if (length > 0 && !keptSecret && !wanted.unpair) {
         throw new ReinsError(
           'conflict',
           `Leaving ${before?.relay} unpairs every device and guest: ${length} in all. To go ahead, add --unpair.`,
@@ -93,9 +107,12 @@ export class Remote {
         if (outcome.state === 'offline') throw new ReinsError('offline', outcome.reason);
         const { servesApp, recovery } = outcome.welcome;
         place.app ??= servesApp ? place.relay : undefined;
-        this.#saved.write(JSON.stringify({ ...place, on: true }));
+        const { secret, ...saved } = place;
+        if (!keptSecret) this.#secrets.write(secretName(place.relay), secret);
+        this.#saved.write(JSON.stringify({ ...saved, on: true }));
+        if (before && before.relay !== place.relay) this.#secrets.remove(secretName(before.relay));
         // They know only the old relay.
-        if (place.secret !== before?.secret) this.#inside.devices.removeAll();
+        if (!keptSecret) this.#inside.devices.removeAll();
         await gateway.update();
         return {
           ...this.status(),
@@ -133,15 +150,22 @@ export class Remote {
     return this.#inTurn(() => this.#stop());
   }
 
-  #read(): (Place & { on: boolean }) | undefined {
+  #read(): Saved | undefined {
     const json = this.#saved.read();
-    return json === undefined ? undefined : (JSON.parse(json) as Place & { on: boolean });
+    return json === undefined ? undefined : (JSON.parse(json) as Saved);
   }
 
   async #resume(): Promise<void> {
     const saved = this.#read();
-    if (saved?.on)
-      await this.#start(saved).catch((error: unknown) => (this.#failure = messageOf(error)));
+    if (!saved?.on) return;
+    try {
+      const secret = await this.#secrets.readUnlessLost(secretName(saved.relay));
+      if (!secret) throw new Error(`This computer's keys for ${saved.relay} are lost.`);
+      await this.#start({ ...saved, secret });
+    } catch (error) {
+      this.#failure = messageOf(error);
+      this.#inside.peers.tell('host', { method: 'remote.changed', params: {} });
+    }
   }
 
   async #start(place: Place, invite?: string, enrolOwn = false): Promise<Gateway> {
@@ -168,11 +192,10 @@ export class Remote {
   }
 }
 
-/** Each relay gets keys of its own, so that none can pass a challenge on to another. */
-function placeFor(
+function addressFor(
   { link, own, app }: Params<'remote.on'>,
-  before: Place | undefined,
-): { place: Place; invite?: string } {
+  before: Saved | undefined,
+): { address: Omit<Place, 'secret'>; invite?: string } {
   if (link !== undefined && own)
     throw new ReinsError(
       'invalid-params',
@@ -186,11 +209,10 @@ function placeFor(
       "Give a relay's invite link, or with --own the address of your tunnel.",
     );
   const kept = relay === before?.relay ? before : undefined;
-  const place = {
+  const address = {
     relay,
-    secret: kept?.secret ?? toBase64(randomBytes()),
     app: app === undefined ? kept?.app : secureUrl(app).origin,
     ownPort: own ? (own.port ?? kept?.ownPort ?? OWN_PORT) : invited ? undefined : kept?.ownPort,
   };
-  return { place, invite: invited?.invite };
+  return { address, invite: invited?.invite };
 }

@@ -81,7 +81,7 @@ export class Visitors {
     const handshake = await respond(party, envelope.subarray(HEADER_BYTES));
     const credential = toBase64(handshake.remote);
     const [linkId = '', relayId] = textOf(handshake.payload).split(' ');
-    const link = kind === 'pair' ? devices.withLink(linkId) : undefined;
+    const link = kind === 'pair' ? await devices.withLink(linkId) : undefined;
     const device = link
       ? {
           deviceId: link.deviceId,
@@ -93,7 +93,7 @@ export class Visitors {
     if (!device) return this.#end(peer, 'reject');
     visitor.device = device;
 
-    const sharedKey = link?.linkSecret ? (await identityOf(link.linkSecret)).sharedKey : undefined;
+    const sharedKey = link && (await identityOf(link.linkSecret)).sharedKey;
     const { message, ...ciphers } = await handshake.finish(NO_BYTES, sharedKey);
     if (this.#visitors.get(peer) !== visitor) return;
     visitor.channel = this.#serve(ciphers, peer, visitor, device);

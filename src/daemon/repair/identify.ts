@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { openCore, type Core } from '../core.ts';
 import { describe } from '../history/discovery.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import type { Database } from '../store/database.ts';
 import { Catalogue } from '../tools/catalogue.ts';
 import type { Identify } from './mend-appdata.ts';
@@ -14,7 +15,11 @@ export function identifyByTranscripts(
   let core: Core | undefined;
   return {
     async identify(engineSessionIds) {
-      core ??= openCore(home, { appdata, timeline }, new Catalogue(appdata, () => false));
+      core ??= openCore(
+        home,
+        { appdata, timeline, secrets: new Secrets(home) },
+        new Catalogue(appdata, () => false),
+      );
       const { engines } = core.sessions;
       for (const engine of engines) {
         const transcripts = await engine.transcripts();

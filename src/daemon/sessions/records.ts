@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { sep } from 'node:path';
 import type { Description } from '../../engines/engine.ts';
+import { realPath } from '../../platform/paths.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/engines.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
 import { UNDELIVERED } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { pieceOf } from '../timeline/heads.ts';
-import { realPath } from '../workspace/paths.ts';
 
 type Json = 'problem' | 'context' | 'rewind';
 type Flag = 'running' | 'pinned' | 'archived' | 'unread';

@@ -145,11 +145,14 @@ export class OpenSession {
   }
 
   /** Two programs must not hold one conversation, and its transcript must be where the engine looks. */
-  async handBack(): Promise<{ resumeCommand: string }> {
-    const { cwd, resume } = await this.runner.occupy(() => this.conversation.runSpec());
-    if (!resume)
-      throw new ReinsError('not-found', 'This session has no messages to continue from.');
-    return { resumeCommand: commandIn(cwd, await this.conversation.engine.resumeCommand(resume)) };
+  handBack(): Promise<{ resumeCommand: string }> {
+    return this.runner.occupy(async () => {
+      const { resume, ...spec } = await this.conversation.runSpec();
+      if (!resume)
+        throw new ReinsError('not-found', 'This session has no messages to continue from.');
+      const command = await this.conversation.engine.resumeCommand({ ...spec, resume });
+      return { resumeCommand: commandIn(spec.cwd, command) };
+    });
   }
 
   #overlaps(): SessionDetail['overlaps'] {

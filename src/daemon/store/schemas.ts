@@ -3,6 +3,7 @@ import { firstTables as firstAppdataTables } from './migrations/appdata/001-firs
 import { operationTimes } from './migrations/appdata/002-operation-times.ts';
 import { authorsOfChanges } from './migrations/appdata/003-authors-of-changes.ts';
 import { unpreparedWorktrees } from './migrations/appdata/004-unprepared-worktrees.ts';
+import { moveSecrets } from './migrations/appdata/005-move-secrets.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
 
@@ -16,6 +17,7 @@ export const appdataSchema: Schema = {
     operationTimes,
     authorsOfChanges,
     unpreparedWorktrees,
+    moveSecrets,
   ],
 };
 

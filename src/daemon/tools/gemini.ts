@@ -10,6 +10,7 @@ import { pathInProject } from '../workspace/files.ts';
 import { fileToSend } from './project-files.ts';
 import { tool, type Tool } from './tool.ts';
 
+const NO_KEY = 'There is no Gemini key. The user can add one in Settings → Tools.';
 const MODELS = { text: 'gemini-flash-latest', image: 'gemini-3.1-flash-image' };
 /** A request holds 20 MB, and base64 adds a third. */
 const MOST_BYTES = 14_000_000;
@@ -34,7 +35,8 @@ const ADVICE: Record<number, string> = {
 };
 
 interface Gemini {
-  key(this: void): string | undefined;
+  hasKey(this: void): boolean;
+  readKey(this: void): Promise<string | undefined>;
   environment: Promise<NodeJS.ProcessEnv>;
   reinsHome: string;
 }
@@ -147,14 +149,13 @@ function textOf({ content }: Candidate): string {
   return (content?.parts ?? []).map(({ text = '', thought }) => (thought ? '' : text)).join('');
 }
 
-function requireKey({ key }: Gemini): string {
-  const apiKey = key();
-  if (!apiKey) throw new Error('There is no Gemini key. The user can add one in Settings → Tools.');
-  return apiKey;
+function requireKey({ hasKey }: Gemini): void {
+  if (!hasKey()) throw new Error(NO_KEY);
 }
 
 async function generate(gemini: Gemini, request: GenerateContentParameters): Promise<Candidate> {
-  const apiKey = requireKey(gemini);
+  const apiKey = await gemini.readKey();
+  if (!apiKey) throw new Error(NO_KEY);
   const { GoogleGenAI } = await import('@google/genai');
   const client = new GoogleGenAI({
     apiKey,

@@ -2,11 +2,12 @@ import type { Dirent } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, extname, join, resolve } from 'node:path';
+import { realPath } from '../../platform/paths.ts';
 import { messageOf, ReinsError } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { Image } from '../../protocol/messages.ts';
 import type { Result } from '../../protocol/methods.ts';
-import { isInProject, realFolder, realPath } from './paths.ts';
+import { isInProject, realFolder } from './paths.ts';
 
 export const IMAGES: Record<string, Image['mediaType']> = {
   '.png': 'image/png',

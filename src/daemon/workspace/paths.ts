@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
+import { isInside } from '../../platform/paths.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 
 /** The real path of a folder as a person names it: absolute, or from `~`. */
@@ -19,14 +20,6 @@ export function realFolder(named: string): string {
   return realpathSync.native(path);
 }
 
-/** Where a path leads, through any links, even if its last parts do not exist yet. */
-export function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  const parent = dirname(path);
-  return parent === path ? path : join(realPath(parent), basename(path));
-}
-
 export function isInProject(cwd: string, path: string): boolean {
-  const way = relative(realPath(cwd), realPath(resolve(cwd, path)));
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+  return isInside(cwd, resolve(cwd, path));
 }

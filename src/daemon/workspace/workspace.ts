@@ -1,6 +1,7 @@
 import { Git } from '../git/git.ts';
 import { inBackground, refusePrograms } from '../git/programs.ts';
 import { requireRepositoryRoot } from '../git/repository.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import type { Stores } from '../sessions/conversation.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { realFolder } from './paths.ts';
@@ -10,6 +11,7 @@ import { trustIn } from './projects.ts';
 export interface Workspace {
   sessions: Sessions;
   stores: Stores;
+  secrets: Secrets;
   reinsHome: string;
   /** Marks processes, as for engines. */
   owner: string;

@@ -11,10 +11,14 @@ import type { Credentials } from '../engine.ts';
 import { readJson } from '../files.ts';
 import { sideFolder } from './transcripts.ts';
 
-const OTHER_CREDENTIALS = [
+export const CLAUDE_KEY_VARIABLES = [
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
   'CLAUDE_CODE_OAUTH_TOKEN',
+];
+
+const OTHER_CREDENTIALS = [
+  ...CLAUDE_KEY_VARIABLES,
   'CLAUDE_CODE_USE_BEDROCK',
   'CLAUDE_CODE_USE_VERTEX',
   'CLAUDE_CODE_USE_FOUNDRY',
@@ -24,7 +28,8 @@ export const claudeHome = (env: NodeJS.ProcessEnv): string =>
   env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 
 export function environmentOf(
-  { kind, folder, key, baseUrl, model }: Credentials,
+  { kind, folder, baseUrl, model }: Credentials,
+  key: string | undefined,
   own: NodeJS.ProcessEnv,
 ): NodeJS.ProcessEnv {
   const env = Object.fromEntries(

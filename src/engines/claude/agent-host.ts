@@ -40,9 +40,14 @@ function ask<Answer>(question: HostAsk, signal: AbortSignal): Promise<Answer> {
 
 const beforeTool: HookCallback = (hooked, _id, { signal }) => {
   const { tool_use_id: id, tool_name: name, tool_input, agent_id } = hooked as PreToolUseHookInput;
-  const { file_path, notebook_path } = (tool_input ?? {}) as ToolInput;
+  const { file_path, notebook_path, command } = (tool_input ?? {}) as ToolInput;
   const call = { id, name, path: file_path ?? notebook_path, agentId: agent_id };
-  return ask({ kind: 'proceed', call }, signal);
+  // An MCP tool's `command` is not for the shell.
+  const isShell = typeof command === 'string' && !name.startsWith('mcp__');
+  return ask(
+    { kind: 'proceed', call, command: isShell ? { text: command, cwd: hooked.cwd } : undefined },
+    signal,
+  );
 };
 
 const afterTools: HookCallback = (hooked, _id, { signal }) => {

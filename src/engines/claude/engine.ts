@@ -26,6 +26,7 @@ import type {
   Transcripts,
 } from '../engine.ts';
 import { findBinary, lastWords, signedOut, statusAfter } from '../failures.ts';
+import { secretPaths } from '../secret-paths.ts';
 import { claudeHome, environmentOf, moveTranscript, payerOf, preferSignIn } from './accounts.ts';
 import { Host, type HostListener } from './host.ts';
 import { environmentFor, optionsFor } from './options.ts';
@@ -115,7 +116,7 @@ export class ClaudeEngine implements Engine {
     return findBinary(info.label, 'REINS_CLAUDE_BIN', claudeBinary);
   }
 
-  async resumeCommand(sessionId: string): Promise<string> {
+  async resumeCommand({ resume: sessionId }: RunSpec & { resume: string }): Promise<string> {
     await this.#bringTo(await this.#context.environment(), sessionId);
     return `claude --resume ${sessionId}`;
   }
@@ -126,7 +127,10 @@ export class ClaudeEngine implements Engine {
     this.#transcripts ??= this.#context
       .environment()
       .then((env) =>
-        claudeTranscripts(() => [claudeHome(env), ...this.#context.accountFolders()], ownHosts),
+        claudeTranscripts(
+          () => [claudeHome(env), ...this.#context.accountFolders(info.engine)],
+          ownHosts,
+        ),
       );
     return this.#transcripts;
   }
@@ -149,7 +153,7 @@ export class ClaudeEngine implements Engine {
     };
   }
 
-  trial({ baseUrl, key, model }: Credentials): Request {
+  trial({ baseUrl, model }: Credentials, key: string | undefined): Request {
     const headers = {
       'content-type': 'application/json',
       'anthropic-version': '2023-06-01',
@@ -175,17 +179,25 @@ export class ClaudeEngine implements Engine {
   }
 
   open(spec: RunSpec, listener: RunListener): Run {
-    const options = optionsFor(spec, this.#context.reinsHome);
-    const start = (sessionId: string, hostListener: HostListener): Promise<Host> =>
+    const secrets = this.#secretPaths();
+    const start = async (sessionId: string, hostListener: HostListener): Promise<Host> =>
       this.#start(
         spec,
-        { ...options, ...(spec.resume ? { resume: sessionId } : { sessionId }) },
+        {
+          ...optionsFor(spec, await secrets),
+          ...(spec.resume ? { resume: sessionId } : { sessionId }),
+        },
         hostListener,
       );
     const reportLimits = (limits: Limit[]): void =>
       this.#context.reportLimits(spec.account?.accountId ?? info.engine, limits);
     return new ClaudeRun(
-      { start, ready: (host) => this.#signedIn(host, spec.account), reportLimits },
+      {
+        start,
+        ready: (host) => this.#signedIn(host, spec.account),
+        reportLimits,
+        secretPaths: secrets,
+      },
       spec,
       listener,
     );
@@ -250,7 +262,7 @@ export class ClaudeEngine implements Engine {
    * run.
    */
   async #consult<Answer>(spec: RunSpec, ask: (host: Host) => Promise<Answer>): Promise<Answer> {
-    const options = optionsFor(spec, this.#context.reinsHome);
+    const options = optionsFor(spec, await this.#secretPaths());
     const settings = { ...(options.settings as object), disableAllHooks: true };
     const host = await this.#start(
       { ...spec, tools: [] },
@@ -260,9 +272,14 @@ export class ClaudeEngine implements Engine {
   }
 
   async #environment(account: Credentials | undefined): Promise<NodeJS.ProcessEnv> {
-    const [own, chosenKey] = [await this.#context.environment(), this.#context.key.read()];
-    if (account) return environmentOf(account, own);
+    const own = await this.#context.environment();
+    if (account) return environmentOf(account, await account.readKey(), own);
+    const chosenKey = await this.#context.key.read();
     return chosenKey ? { ...own, ANTHROPIC_API_KEY: chosenKey } : preferSignIn(this.binary(), own);
+  }
+
+  async #secretPaths(): Promise<string[]> {
+    return secretPaths(this.#context, await this.#context.environment());
   }
 
   async #bringTo(env: NodeJS.ProcessEnv, sessionId: string): Promise<void> {

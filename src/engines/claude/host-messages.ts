@@ -39,6 +39,12 @@ export interface HookedCall {
   agentId?: string;
 }
 
+export interface ShellCommand {
+  text: string;
+  /** Where Claude's shell is. */
+  cwd: string;
+}
+
 export type HostAsk =
   | ({ kind: 'tool'; name: string; input: Record<string, unknown> } & Omit<
       Parameters<CanUseTool>[2],
@@ -47,8 +53,8 @@ export type HostAsk =
   | ({ kind: 'elicitation' } & ElicitationRequest)
   /** One of Reins's own tools is called. */
   | ({ kind: 'use' } & ToolUse)
-  /** Comes before every tool call. The answer is `{}`, which leaves the decision to Claude. */
-  | { kind: 'proceed'; call: HookedCall }
+  /** Comes before every tool call. An answer of `{}` leaves the decision to Claude. */
+  | { kind: 'proceed'; call: HookedCall; command: ShellCommand | undefined }
   /** Comes when a reply's tool calls have all ended, before the model is asked again. */
   | { kind: 'ended'; ids: string[] };
 

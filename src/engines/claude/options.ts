@@ -1,6 +1,7 @@
 import type { EffortLevel, Options, PermissionMode } from '@anthropic-ai/claude-agent-sdk/core';
 import type { Level } from '../../protocol/engines.ts';
 import type { RunSpec } from '../engine.ts';
+import { denyRules } from './secrecy.ts';
 
 export const MODES: Record<Level, PermissionMode> = {
   'read-only': 'plan',
@@ -12,11 +13,8 @@ export const MODES: Record<Level, PermissionMode> = {
 /** Under the default of 30 days, merely starting Claude deletes the person's older transcripts. */
 const KEEP_DAYS = 36_500;
 
-export function optionsFor(spec: RunSpec, reinsHome: string): Options {
+export function optionsFor(spec: RunSpec, secretPaths: string[]): Options {
   const { level, model, effort } = spec.settings;
-  // In a rule, two slashes start a full path, and a Windows drive reads as `/c`.
-  const posixHome = reinsHome.replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}`);
-  const secrets = `/${posixHome.replaceAll('\\', '/')}/**`;
   return {
     cwd: spec.cwd,
     model: model ?? spec.account?.model ?? undefined,
@@ -31,7 +29,7 @@ export function optionsFor(spec: RunSpec, reinsHome: string): Options {
       ...(spec.account?.baseUrl && { env: { ANTHROPIC_BASE_URL: spec.account.baseUrl } }),
       // Otherwise plan mode runs commands that write, unasked.
       useAutoModeDuringPlan: false,
-      permissions: { deny: [`Read(${secrets})`, `Edit(${secrets})`] },
+      permissions: { deny: denyRules(secretPaths) },
     },
     systemPrompt: { type: 'preset', preset: 'claude_code' },
 

@@ -16,6 +16,7 @@ import type { Host, HostListener } from './host.ts';
 import { LiveRows } from './live-rows.ts';
 import { MODES } from './options.ts';
 import { askPermission } from './permissions.ts';
+import { guardCommand } from './secrecy.ts';
 import { Tasks } from './tasks.ts';
 import { ToolTimes } from './tool-times.ts';
 import { Turns } from './turns.ts';
@@ -28,6 +29,7 @@ export interface HostStarter {
   /** Resolves once it can take a message. */
   ready(host: Host): Promise<unknown>;
   reportLimits(limits: Limit[]): void;
+  secretPaths: Promise<string[]>;
 }
 
 /** One agent host, from its start until Claude has nothing left to do. */
@@ -206,7 +208,11 @@ export class ClaudeRun implements Run {
   }
 
   async #answer(ask: HostAsk, signal: AbortSignal): Promise<PermissionResult | Elicited | object> {
-    if (ask.kind === 'proceed') return this.#beforeTool(ask.call).then(() => ({}));
+    if (ask.kind === 'proceed') {
+      await this.#beforeTool(ask.call);
+      const secretPaths = await this.#starter.secretPaths;
+      return guardCommand(ask.command, { cwd: this.#cwd, level: this.level, secretPaths });
+    }
     if (ask.kind === 'ended') {
       this.#toolTimes.end(ask.ids);
       // The daemon sees what the tools wrote before Claude can change it again.

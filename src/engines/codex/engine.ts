@@ -1,4 +1,5 @@
 import { codexBinary } from '../../platform/engine-binaries.ts';
+import { commandWith } from '../../platform/shell-line.ts';
 import type { SignInStep } from '../../protocol/accounts.ts';
 import type { Command, EngineInfo, EngineStatus } from '../../protocol/engines.ts';
 import type {
@@ -12,12 +13,21 @@ import type {
   Transcripts,
 } from '../engine.ts';
 import { findBinary, signedOut, statusAfter } from '../failures.ts';
-import { accessAt, threadConfig } from './access.ts';
+import { threadAccess, threadConfig, turnAccess } from './access.ts';
 import type { AppServer } from './app-server.ts';
 import type { AccountInfo } from './frames.ts';
-import { codexHome, limitsOf, payerOf, providerOf } from './profile.ts';
+import {
+  codexHome,
+  hasSavedSignIn,
+  limitsOf,
+  payerOf,
+  providerOf,
+  terminalOptions,
+} from './profile.ts';
 import { codexTranscripts } from './rollouts.ts';
 import { CodexRun, type OpenThread } from './run.ts';
+import { namesOurProfile } from './saved-profile.ts';
+import { Secrecy } from './secrecy.ts';
 import { Servers } from './servers.ts';
 import { trustConfig } from './trust.ts';
 
@@ -58,12 +68,14 @@ export class CodexEngine implements Engine {
   readonly #context: EngineContext;
   readonly #resuming = new Set<string | undefined>();
   #transcripts: Promise<Transcripts> | undefined;
+  readonly #secrecy: Secrecy;
   readonly #servers: Servers;
   #isSigningIn = false;
 
   constructor(context: EngineContext) {
     this.#context = context;
-    this.#servers = new Servers(context, () => this.binary());
+    this.#secrecy = new Secrecy(context, () => this.binary());
+    this.#servers = new Servers(context, () => this.binary(), this.#secrecy);
   }
 
   ownPaths(environment: NodeJS.ProcessEnv): string[] {
@@ -75,8 +87,11 @@ export class CodexEngine implements Engine {
     return findBinary(info.label, 'REINS_CODEX_BIN', codexBinary);
   }
 
-  async resumeCommand(threadId: string): Promise<string> {
-    return `codex resume ${threadId}`;
+  async resumeCommand(spec: RunSpec & { resume: string }): Promise<string> {
+    const path = (await this.transcripts()).locate(spec.resume);
+    if (path && (await namesOurProfile(path))) await this.#saveBuiltInProfile(spec);
+    const options = await terminalOptions(spec.account);
+    return commandWith({}, ['codex', 'resume', spec.resume, ...options]);
   }
 
   transcripts(): Promise<Transcripts> {
@@ -116,6 +131,8 @@ export class CodexEngine implements Engine {
   }
 
   async signIn(account: Credentials | undefined, withCode: boolean): Promise<SignInStep> {
+    // A server that holds a key in memory would not save the sign-in.
+    if (!account) await this.#forgetOwnKey();
     const server = await this.#servers.of(account);
     this.#isSigningIn ||= !account;
     const { authUrl, verificationUrl, userCode } = await server.request('account/login/start', {
@@ -124,7 +141,7 @@ export class CodexEngine implements Engine {
     return { url: authUrl ?? verificationUrl, code: userCode };
   }
 
-  trial({ baseUrl, key, model }: Credentials): Request {
+  trial({ baseUrl, model }: Credentials, key: string | undefined): Request {
     const input = [
       { type: 'message', role: 'user', content: [{ type: 'input_text', text: 'Say OK.' }] },
     ];
@@ -140,11 +157,15 @@ export class CodexEngine implements Engine {
   }
 
   retire({ accountId }: Credentials): Promise<void> {
-    return this.#servers.close([accountId]);
+    return this.#servers.close(accountId);
   }
 
   async useKey(apiKey: string): Promise<void> {
-    await (await this.#servers.of()).request('account/login/start', { type: 'apiKey', apiKey });
+    // Codex's own sign-in would take precedence.
+    if (hasSavedSignIn(await this.#context.environment()))
+      await (await this.#servers.of()).request('account/logout', {});
+    this.#context.key.write(apiKey);
+    await this.#servers.replaceOwn();
   }
 
   async commands({ cwd }: RunSpec): Promise<Command[]> {
@@ -167,8 +188,22 @@ export class CodexEngine implements Engine {
     return new CodexRun(() => this.#openThread(spec), spec, listener);
   }
 
-  close(): Promise<void> {
-    return this.#servers.close();
+  async close(): Promise<void> {
+    await this.#servers.closeAll();
+    this.#secrecy.close();
+  }
+
+  /** Codex saves a thread's profile, and refuses to resume the thread where that is not defined. */
+  async #saveBuiltInProfile(spec: RunSpec): Promise<void> {
+    const { server, threadId, sandbox } = await this.#openThread(spec);
+    const access = turnAccess(spec.settings.level, { ...sandbox, deniedByProfile: [] });
+    await server
+      .request('thread/settings/update', { threadId, ...access })
+      .finally(() => server.unload(threadId));
+  }
+
+  async #forgetOwnKey(): Promise<void> {
+    if (this.#context.key.remove()) await this.#servers.replaceOwn();
   }
 
   /** If they cannot be read, they stay unknown until a turn reports them. */
@@ -188,14 +223,13 @@ export class CodexEngine implements Engine {
       server.request('config/read', {}),
       trustConfig(server, spec, env),
     ]);
+    const workspace = own.sandbox_workspace_write ?? {};
+    const { sandbox, config } = await this.#secrecy.forThread(server, spec, workspace);
     const params = {
       cwd: spec.cwd,
       model: spec.settings.model ?? spec.account?.model,
-      config: {
-        ...trust,
-        ...threadConfig(this.#context.reinsHome, own.sandbox_workspace_write ?? {}),
-      },
-      ...accessAt(spec.settings.level),
+      config: { ...trust, ...config, ...threadConfig(sandbox) },
+      ...threadAccess(spec.settings.level, sandbox),
     };
     this.#resuming.add(spec.resume);
     const { thread, model } = await (
@@ -213,7 +247,12 @@ export class CodexEngine implements Engine {
           })
         : server.request('thread/start', { ...params, dynamicTools: namespaceOf(spec.tools) })
     ).finally(() => this.#resuming.delete(spec.resume));
-    return { server, threadId: thread.id, defaults: { model, effort: own.model_reasoning_effort } };
+    return {
+      server,
+      threadId: thread.id,
+      sandbox,
+      defaults: { model, effort: own.model_reasoning_effort },
+    };
   }
 
   async #signedIn(

@@ -200,11 +200,18 @@ export interface WorkspaceWrite {
   exclude_tmpdir_env_var?: boolean;
 }
 
+export interface EnvironmentPolicy {
+  inherit?: 'all' | 'core' | 'none';
+  set?: Record<string, string>;
+}
+
 /** The result of each request that Reins makes. */
 export interface Requests {
   initialize: unknown;
   'account/read': { account: AccountInfo | null; requiresOpenaiAuth: boolean };
   'account/login/start': { authUrl?: string; verificationUrl?: string; userCode?: string };
+  'account/logout': unknown;
+  'command/exec': { exitCode: number };
   'account/rateLimits/read': { rateLimits: RateLimits };
   'config/read': {
     config: {
@@ -213,6 +220,7 @@ export interface Requests {
       model_reasoning_effort?: string | null;
       sandbox_workspace_write?: WorkspaceWrite | null;
     };
+    layers?: { name: { type: string }; config: { shell_environment_policy?: EnvironmentPolicy } }[];
   };
   'hooks/list': { data: { hooks: { key: string; source: string; trustStatus: string }[] }[] };
   'model/list': {
@@ -228,6 +236,7 @@ export interface Requests {
   'thread/fork': OpenedThread;
   'thread/read': { thread: { path?: string | null } };
   'skills/list': { data: { skills: { name: string; description: string; enabled: boolean }[] }[] };
+  'thread/settings/update': unknown;
   'thread/unsubscribe': { status: string };
   'thread/compact/start': unknown;
   'thread/delete': unknown;

@@ -1,5 +1,5 @@
 /** An added account is an app-server of its own, in a home that shares all but its sign-in. */
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { share } from '../../platform/links.ts';
@@ -11,8 +11,14 @@ import type { AccountInfo, RateLimits } from './frames.ts';
 const SHARED_FOLDERS = ['sessions', 'archived_sessions', 'thread-writer-locks', 'rules'];
 const SHARED_IF_THERE = ['config.toml', 'hooks.json', 'AGENTS.md', 'skills'];
 
+/** The setting under which Codex writes a key to no file. */
+export const KEY_IN_MEMORY = 'cli_auth_credentials_store="ephemeral"';
+
 export const codexHome = (env: NodeJS.ProcessEnv): string =>
   env.CODEX_HOME || join(homedir(), '.codex');
+
+export const hasSavedSignIn = (env: NodeJS.ProcessEnv): boolean =>
+  existsSync(join(codexHome(env), 'auth.json'));
 
 export const providerOf = ({ kind }: Credentials): string =>
   kind === 'provider' ? 'reins' : 'openai';
@@ -20,14 +26,15 @@ export const providerOf = ({ kind }: Credentials): string =>
 /** A key goes to the server once it runs, so it is in no environment, command line or file. */
 export function profileFor(
   account: Credentials,
+  hasKey: boolean,
   env: NodeJS.ProcessEnv,
 ): { env: NodeJS.ProcessEnv; settings: string[] } {
-  const { folder, kind, baseUrl, key, model } = account;
+  const { folder, kind, model } = account;
   const home = codexHome(env);
   for (const name of SHARED_FOLDERS) mkdirSync(join(home, name), { recursive: true });
   for (const name of [...SHARED_FOLDERS, ...SHARED_IF_THERE])
     share(join(home, name), join(folder, name));
-  const provider = `model_providers.reins={name="Provider",base_url=${JSON.stringify(baseUrl)},requires_openai_auth=${key !== null}}`;
+  const provider = providerSetting(account, `requires_openai_auth=${hasKey}`);
   return {
     env: {
       ...env,
@@ -37,11 +44,28 @@ export function profileFor(
       CODEX_API_KEY: undefined,
     },
     settings: [
-      `cli_auth_credentials_store="${kind === 'sign-in' ? 'file' : 'ephemeral'}"`,
+      kind === 'sign-in' ? 'cli_auth_credentials_store="file"' : KEY_IN_MEMORY,
       `model_provider="${providerOf(account)}"`,
       ...(kind === 'provider' ? [provider, `model=${JSON.stringify(model)}`] : []),
     ],
   };
+}
+
+/** Plain Codex does not know a provider that was added to Reins. Its key is never printed. */
+export async function terminalOptions(account: Credentials | undefined): Promise<string[]> {
+  if (account?.kind !== 'provider') return [];
+  const hasKey = (await account.readKey()) !== undefined;
+  const authentication = hasKey ? 'env_key="PROVIDER_API_KEY"' : 'requires_openai_auth=false';
+  const settings = [
+    providerSetting(account, authentication),
+    `model_provider=${providerOf(account)}`,
+    `model=${JSON.stringify(account.model)}`,
+  ];
+  return settings.flatMap((setting) => ['-c', setting]);
+}
+
+function providerSetting({ baseUrl }: Credentials, authentication: string): string {
+  return `model_providers.reins={name="Provider",base_url=${JSON.stringify(baseUrl)},${authentication}}`;
 }
 
 export function payerOf(account: AccountInfo | null, provider: string | null | undefined): string {

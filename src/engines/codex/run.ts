@@ -4,7 +4,7 @@ import { within } from '../deadline.ts';
 import type { Outgoing, Phase, Run, RunListener, RunSpec } from '../engine.ts';
 import { textOf } from '../facts.ts';
 import { endedBy } from '../failures.ts';
-import { accessAt } from './access.ts';
+import { turnAccess, type Sandbox } from './access.ts';
 import { Rejection, type AppServer } from './app-server.ts';
 import { Family } from './family.ts';
 import type { Item, Notification, Turn, TurnError } from './frames.ts';
@@ -15,6 +15,7 @@ const UNLOAD_MS = 5000;
 interface Opened {
   server: AppServer;
   threadId: string;
+  sandbox: Sandbox;
   /** For what the session's settings leave open. */
   defaults: { model: string; effort: string | null | undefined };
 }
@@ -121,7 +122,10 @@ export class CodexRun implements Run {
   }
 
   /** During a turn, `turn/start` joins it. Unlike `turn/steer`, it cannot miss the turn's end. */
-  async #startTurn({ server, family, defaults }: Loaded, message: Outgoing): Promise<void> {
+  async #startTurn(
+    { server, family, defaults, sandbox }: Loaded,
+    message: Outgoing,
+  ): Promise<void> {
     const { operationId, images } = message;
     const text = message.text.replace(/^\s*\/plan\s+(?=\S)/, '');
     const { level, model, effort } = this.#settings;
@@ -139,7 +143,7 @@ export class CodexRun implements Run {
         })),
         ...(text ? [{ type: 'text', text }] : []),
       ],
-      ...accessAt(level),
+      ...turnAccess(level, sandbox),
       collaborationMode: {
         mode: this.#planning ? 'plan' : 'default',
         settings: {

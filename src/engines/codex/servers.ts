@@ -1,6 +1,7 @@
 import type { Credentials, EngineContext } from '../engine.ts';
 import { AppServer } from './app-server.ts';
-import { limitsOf, profileFor } from './profile.ts';
+import { hasSavedSignIn, KEY_IN_MEMORY, limitsOf, profileFor } from './profile.ts';
+import type { Secrecy } from './secrecy.ts';
 
 const OWN = 'codex';
 
@@ -8,12 +9,14 @@ const OWN = 'codex';
 export class Servers {
   readonly #context: EngineContext;
   readonly #binary: () => string;
+  readonly #secrecy: Secrecy;
   readonly #byAccount = new Map<string, Promise<AppServer>>();
   readonly #alive = new Set<AppServer>();
 
-  constructor(context: EngineContext, binary: () => string) {
+  constructor(context: EngineContext, binary: () => string, secrecy: Secrecy) {
     this.#context = context;
     this.#binary = binary;
+    this.#secrecy = secrecy;
   }
 
   holds(threadId: string): boolean {
@@ -22,38 +25,57 @@ export class Servers {
 
   of(account?: Credentials): Promise<AppServer> {
     const accountId = account?.accountId ?? OWN;
-    const server =
-      this.#byAccount.get(accountId) ??
-      this.#start(accountId, account).catch((error: unknown) => {
-        this.#byAccount.delete(accountId);
-        throw error;
-      });
-    this.#byAccount.set(accountId, server);
-    return server;
+    const running = this.#byAccount.get(accountId);
+    if (running) return running;
+    const starting = this.#start(accountId, account);
+    const forget = (): void => {
+      if (this.#byAccount.get(accountId) === starting) this.#byAccount.delete(accountId);
+    };
+    starting.then((server) => server.onDeath(forget), forget);
+    this.#byAccount.set(accountId, starting);
+    return starting;
   }
 
-  /** By default, all. */
-  async close(accountIds = [...this.#byAccount.keys()]): Promise<void> {
-    await Promise.allSettled(
-      accountIds.map(async (accountId) => (await this.#byAccount.get(accountId))?.close()),
-    );
+  /** Has the own account's next thread start in a new server. The old one ends with its threads. */
+  async replaceOwn(): Promise<void> {
+    const starting = this.#byAccount.get(OWN);
+    this.#byAccount.delete(OWN);
+    const server = await starting?.catch(() => undefined);
+    await server?.retire();
+  }
+
+  async close(accountId: string): Promise<void> {
+    const server = await this.#byAccount.get(accountId)?.catch(() => undefined);
+    await server?.close();
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.allSettled(this.#byAccount.values());
+    await Promise.allSettled([...this.#alive].map((server) => server.close()));
   }
 
   async #start(accountId: string, account: Credentials | undefined): Promise<AppServer> {
     const context = this.#context;
-    const own = await context.environment();
-    const { env, settings } = account ? profileFor(account, own) : { env: own, settings: [] };
+    const own = this.#secrecy.serverEnvironment(await context.environment());
+    const apiKey = await (account ? account.readKey() : this.#ownKey(own));
+    const { env, settings } = account
+      ? profileFor(account, apiKey !== undefined, own)
+      : { env: own, settings: apiKey ? [KEY_IN_MEMORY] : [] };
     const server = new AppServer(this.#binary(), context.owner, env, settings);
     await server.initialize();
     this.#alive.add(server);
-    server.onDeath(() => [this.#alive.delete(server), this.#byAccount.delete(accountId)]);
+    server.onDeath(() => this.#alive.delete(server));
     server.onAccountNews = ({ method, params }) => {
       if (method === 'account/rateLimits/updated')
         context.reportLimits(accountId, limitsOf(params.rateLimits));
       if (method === 'account/login/completed' && params.loginId) context.reportSignIn(accountId);
     };
-    if (account?.key)
-      await server.request('account/login/start', { type: 'apiKey', apiKey: account.key });
+    if (apiKey) await server.request('account/login/start', { type: 'apiKey', apiKey });
     return server;
+  }
+
+  /** A sign-in that the person has made since takes the place of the key that they gave Reins. */
+  async #ownKey(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+    return hasSavedSignIn(env) ? undefined : this.#context.key.read();
   }
 }
