@@ -17,6 +17,12 @@ import { Turns, type Turn } from './turns.ts';
 const PATIENCE_MS = 20_000;
 const SWEEP_EVERY_MS = 24 * 3600_000;
 
+interface RunningTurn {
+  recorder: Recorder;
+  lease: Lease;
+  finished?: Promise<Snapshot>;
+}
+
 /** Records what changes in a project during each turn, for folders that are in a git repository. */
 export class Checkpoints {
   readonly turns: Turns;
@@ -24,7 +30,7 @@ export class Checkpoints {
   readonly stores: CheckpointStores;
   readonly #tools = new ToolLog();
   /** The turn that each session is in. */
-  readonly #running = new Map<string, { recorder: Recorder; lease: Lease }>();
+  readonly #running = new Map<string, RunningTurn>();
   readonly #warmed = new Set<string>();
 
   constructor(appdata: Database, dataFolder: string, surroundings: Surroundings) {
@@ -64,13 +70,12 @@ export class Checkpoints {
   async endRun(place: Place): Promise<void> {
     this.#tools.end(place.sessionId, Date.now());
     await this.#patiently(place, this.#finish(place));
+    this.#tools.dropOld(this.#running.size > 0);
   }
 
   follow(place: Place, event: ToolEvent): void {
-    const running = this.#running.get(place.sessionId);
-    if (!running) return;
     this.#tools.follow(place, event);
-    if (event.type === 'tool-ended') running.recorder.toolEnded();
+    if (event.type === 'tool-ended') this.#running.get(place.sessionId)?.recorder.toolEnded();
   }
 
   /** What changes while the agent waits for an answer is not its doing. */
@@ -79,7 +84,6 @@ export class Checkpoints {
     { rowId, subagent }: Pick<Ask, 'rowId' | 'subagent'>,
     asking: Promise<Answered>,
   ): Promise<Answered> {
-    if (!this.#running.has(place.sessionId)) return asking;
     const endWait = this.#tools.wait(place, subagent);
     try {
       const answer = await asking;
@@ -105,10 +109,10 @@ export class Checkpoints {
     return await lease.store.objects.git.bytes(['cat-file', 'blob', blob]);
   }
 
-  /** For a file that one of Reins's own tools writes for the agent. */
-  async asAgent(place: Place, path: string, write: () => Promise<void>): Promise<void> {
+  /** For files that Reins itself writes for a session. Without `paths`, they may be any. */
+  async whileWriting(place: Place, write: () => Promise<void>, paths?: string[]): Promise<void> {
     const id = randomUUID();
-    this.follow(place, { type: 'tool-started', id, at: Date.now() - 1, paths: [path] });
+    this.follow(place, { type: 'tool-started', id, at: Date.now() - 1, paths });
     await write().finally(() => this.follow(place, { type: 'tool-ended', id, at: Date.now() }));
   }
 
@@ -141,17 +145,15 @@ export class Checkpoints {
       await this.#finishCutShort(place);
       return undefined;
     }
-    const { recorder, lease } = running;
-    try {
-      return await recorder.finish();
-    } finally {
-      if (this.#running.get(place.sessionId) === running) this.#running.delete(place.sessionId);
-      this.#tools.dropOld(this.#running.size > 0);
-      lease[Symbol.dispose]();
+    // A message that lost patience with the first call makes a second one.
+    running.finished ??= running.recorder.finish().finally(() => {
+      this.#running.delete(place.sessionId);
+      running.lease[Symbol.dispose]();
       this.stores
-        .pruneIfGrown(lease.store)
+        .pruneIfGrown(running.lease.store)
         .catch(logFailure('Checkpoints could not be cleaned up', { cwd: place.cwd }));
-    }
+    });
+    return running.finished;
   }
 
   async #finishCutShort(place: Place): Promise<void> {

@@ -2,6 +2,7 @@
 import { accessSync, constants, readFileSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, sep } from 'node:path';
+import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import { diskPath } from '../../platform/lossless-text.ts';
 import { realPath } from '../../platform/paths.ts';
 import type { Git } from '../git/git.ts';
@@ -9,11 +10,12 @@ import { inBackground } from '../git/programs.ts';
 import { isInProject } from '../workspace/paths.ts';
 import { statsOf } from './file-times.ts';
 
-export const LARGEST_FILE_BYTES = 20_000_000;
+const LARGEST_FILE_BYTES = 20_000_000;
 /** A larger file is not searched for a private key. */
 const LARGEST_KEY_BYTES = 20_000;
 /** For more files than this, asking git which are tracked is quicker than reading them all. */
 const FEW_FILES = 200;
+const FILES_AT_ONCE = 1000;
 
 /** Source files such as `secrets.ts` and templates such as `.env.example` are not on this list. */
 const SECRET_NAMES = [
@@ -54,38 +56,31 @@ export class Exclusions {
   }
 
   /** Sorts files into those to keep and those to skip. Private files and folders are in neither. */
-  async sort(paths: string[]): Promise<{ kept: string[]; skipped: string[] }> {
-    const files = new Map<string, Stats | undefined>();
-    for (const path of paths) {
-      if (this.isPrivate(path)) continue;
+  async sort(paths: string[]): Promise<{ kept: string[]; skipped: string[]; keptBytes: number }> {
+    const sorted = { kept: [] as string[], skipped: [] as string[], keptBytes: 0 };
+    let tracked = paths.length > FEW_FILES ? await this.#trackedFiles() : undefined;
+    for (const [index, path] of paths.entries()) {
+      if (index % FILES_AT_ONCE === FILES_AT_ONCE - 1) await yieldToRequests();
       const stats = statsOf(this.#project.cwd, path);
       // Git lists a nested repository as a folder.
-      if (!stats?.isDirectory()) files.set(path, stats);
+      if (this.isPrivate(path) || stats?.isDirectory()) continue;
+      const changeTime = stats?.ctimeMs ?? 0;
+      let isSecret = this.#knownSecrets.get(path) === changeTime;
+      if (!isSecret && !tracked?.has(path) && this.#looksSecret(path, stats)) {
+        tracked ??= await this.#trackedFiles();
+        isSecret = !tracked.has(path);
+      }
+      if (isSecret) this.#knownSecrets.set(path, changeTime);
+      const isKept = !isSecret && this.#canStore(path, stats);
+      (isKept ? sorted.kept : sorted.skipped).push(path);
+      if (isKept) sorted.keptBytes += stats?.size ?? 0;
     }
-    const secrets = await this.#untrackedSecrets(files);
-    const { kept = [], skipped = [] } = Object.groupBy(files.keys(), (path) =>
-      secrets.has(path) || !this.#canStore(path, files.get(path)) ? 'skipped' : 'kept',
-    );
-    return { kept, skipped };
+    return sorted;
   }
 
-  async #untrackedSecrets(files: Map<string, Stats | undefined>): Promise<Set<string>> {
-    const changeTime = (path: string): number => files.get(path)?.ctimeMs ?? 0;
-    const { known = [], fresh = [] } = Object.groupBy(files.keys(), (path) =>
-      this.#knownSecrets.get(path) === changeTime(path) ? 'known' : 'fresh',
-    );
-    const looksSecret = (path: string): boolean => this.#looksSecret(path, files.get(path));
-    const suspects = fresh.length > FEW_FILES ? fresh : fresh.filter(looksSecret);
-    const found = (await this.#untrackedAmong(suspects)).filter(looksSecret);
-    for (const path of found) this.#knownSecrets.set(path, changeTime(path));
-    return new Set([...known, ...found]);
-  }
-
-  async #untrackedAmong(paths: string[]): Promise<string[]> {
-    if (paths.length === 0) return [];
+  async #trackedFiles(): Promise<Set<string>> {
     const git = await inBackground(this.#project);
-    const tracked = new Set(await git.list(['ls-files', '-z', '--cached']));
-    return paths.filter((path) => !tracked.has(path));
+    return new Set(await git.list(['ls-files', '-z', '--cached']));
   }
 
   #looksSecret(path: string, stats: Stats | undefined): boolean {

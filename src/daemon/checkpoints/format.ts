@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { writePrivateFile } from '../../platform/private-files.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 
-export const FORMAT = 2;
+const FORMAT = 2;
 
 export const formatFile = (folder: string): string => join(folder, 'reins-format');
 

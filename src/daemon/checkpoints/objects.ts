@@ -4,6 +4,7 @@ import { nulEnded, type Git } from '../git/git.ts';
 import { inScratch } from '../git/scratch.ts';
 import { blobOf, parseEdits, type Edit, type Version } from './change.ts';
 
+const TEXT_BYTES = { each: 1_000_000, all: 30_000_000 };
 const DIFF = ['diff-tree', '-r', '-z', '--relative'];
 
 /** The blobs and trees of a store of checkpoints. Nothing here touches its index or the project. */
@@ -21,6 +22,27 @@ export class Objects {
     return this.git.bytes(['cat-file', 'blob', blobOf(version)]);
   }
 
+  /** The contents of those blobs that are small and not binary, up to a limit for all together. */
+  async smallTexts(ids: string[]): Promise<Map<string, string>> {
+    let bytesLeft = TEXT_BYTES.all;
+    const small = [...(await this.#describe(ids, 'objectsize'))].filter(
+      ([, size]) => size <= TEXT_BYTES.each && (bytesLeft -= size) >= 0,
+    );
+    // With an empty format, each blob comes between two line breaks.
+    const output = await this.git.bytes(
+      ['cat-file', '--batch='],
+      small.map(([id]) => `${id}\n`).join(''),
+    );
+    const texts = new Map<string, string>();
+    let offset = 1;
+    for (const [id, size] of small) {
+      const text = output.toString('latin1', offset, offset + size);
+      if (!text.includes('\0')) texts.set(id, text);
+      offset += size + 2;
+    }
+    return texts;
+  }
+
   /** Gives the new blob's id. */
   async write(bytes: Buffer): Promise<string> {
     const id = await this.git.bytes(['hash-object', '-w', '--no-filters', '--stdin'], bytes);
@@ -28,14 +50,8 @@ export class Objects {
   }
 
   /** The bytes that each object takes on disk. An object that is missing is left out. */
-  async sizesOf(ids: string[]): Promise<Map<string, number>> {
-    if (ids.length === 0) return new Map();
-    const listing = await this.git.text(
-      ['cat-file', '--buffer', '--batch-check=%(objectname) %(objectsize:disk)'],
-      `${[...new Set(ids)].join('\n')}\n`,
-    );
-    const found = listing.matchAll(/^(\w+) (\d+)$/gm);
-    return new Map(found.map(([, id = '', size]) => [id, Number(size)]));
+  sizesOf(ids: string[]): Promise<Map<string, number>> {
+    return this.#describe(ids, 'objectsize:disk');
   }
 
   async editsBetween(from: string, to: string): Promise<Edit[]> {
@@ -96,6 +112,17 @@ export class Objects {
       this.git
         .with({}, { GIT_INDEX_FILE: join(scratch, 'index'), GIT_WORK_TREE: folder })
         .text(['-C', folder, 'read-tree', '--reset', '-u', `${tree}:${this.#prefix}`]),
+    );
+  }
+
+  async #describe(ids: string[], size: string): Promise<Map<string, number>> {
+    if (ids.length === 0) return new Map();
+    const listing = await this.git.text(
+      ['cat-file', '--buffer', `--batch-check=%(objectname) %(${size})`],
+      `${[...new Set(ids)].join('\n')}\n`,
+    );
+    return new Map(
+      listing.matchAll(/^(\w+) (\d+)$/gm).map(([, id = '', bytes]) => [id, Number(bytes)]),
     );
   }
 }

@@ -13,6 +13,9 @@ const LATE_REPORT_MS = 2000;
 /** How long after a tool, and after any other write, a snapshot is taken. */
 const DELAY_MS = { tool: 200, write: 30_000 };
 
+/** After a crash, what older tools changed since the last save is in doubt. */
+const MOST_SAVED_SPANS = 200;
+
 export interface Recording {
   place: Place;
   store: CheckpointStore;
@@ -50,7 +53,7 @@ export class Recorder {
   toolEnded(): void {
     if (this.#isOver) return;
     this.#save([]);
-    if (this.#watcher.hasSightings) this.#observeIn(DELAY_MS.tool);
+    this.#observeIn(DELAY_MS.tool);
   }
 
   /** All the changes of the turn so far. The newest may yet be judged otherwise. */
@@ -77,9 +80,9 @@ export class Recorder {
     const at = Date.now() + delay;
     if (this.#isOver || (this.#next && this.#next.at <= at)) return;
     clearTimeout(this.#next?.timer);
-    const timer = this.#later(delay, () => {
+    const timer = this.#later(delay, async () => {
       this.#next = undefined;
-      return this.#observe();
+      if (this.#watcher.mayHaveNews) await this.#observe();
     });
     this.#next = { at, timer };
   }
@@ -109,7 +112,10 @@ export class Recorder {
 
   #save(changes: Change[], snapshot = this.#saved): void {
     const { tools, turns } = this.#recording;
-    turns.save(this.turn, changes, { snapshot, spans: tools.since(snapshot.at) });
+    turns.save(this.turn, changes, {
+      snapshot,
+      spans: tools.since(snapshot.at).slice(-MOST_SAVED_SPANS),
+    });
   }
 
   async #judge(observations: Observation[]): Promise<Change[]> {

@@ -16,7 +16,14 @@ const NAMED_FILES = 20;
 interface Plan {
   shown: Restoration;
   /** Absent if no file would change. */
-  work?: { edits: Edit[]; from: string; to: string };
+  work?: Work;
+}
+
+/** The edits lead from one tree to the other. */
+interface Work {
+  edits: Edit[];
+  from: string;
+  to: string;
 }
 
 export function conversationOnly(noFiles: string): Restoration {
@@ -45,7 +52,7 @@ export async function rewindFiles(
   if (!lease || !work) return shown;
   const { store } = lease;
   const rewind = await checkpoints.rewinds.add(conversation.sessionId, work.edits, store.objects);
-  await store.checkOut(work.from, work.to);
+  await checkOut(conversation, store, work);
   return {
     ...shown,
     saved: { number: rewind.number, folder: copiesOf(conversation, rewind.number) },
@@ -71,7 +78,7 @@ export async function putBackFiles(
     return { ...conversationOnly('This folder is no longer in a git repository.'), saved };
   const changes = rewind.edits.map((edit): Change => ({ ...edit, author: 'agent' }));
   const { shown, work } = await planWithout(lease.store, changes);
-  if (work) await lease.store.checkOut(work.from, work.to);
+  if (work) await checkOut(conversation, lease.store, work);
   return { ...shown, saved };
 }
 
@@ -95,6 +102,15 @@ export function turnsFrom({ stores, sessionId, timelines }: Conversation, rowId:
   const turns = stores.checkpoints.turns.of(sessionId);
   const first = turns.findIndex((turn) => positionOf(turn.rowId) >= positionOf(rowId));
   return first < 0 ? [] : turns.slice(first);
+}
+
+/** Another session may be running a command in this folder, and must not take these changes for its own. */
+function checkOut(
+  { stores, record }: Conversation,
+  store: CheckpointStore,
+  { from, to }: Work,
+): Promise<void> {
+  return stores.checkpoints.whileWriting(record, () => store.checkOut(from, to));
 }
 
 /** A rewind that only brought back deleted files replaced nothing, and has no copies. */

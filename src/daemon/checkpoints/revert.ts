@@ -6,6 +6,7 @@ import { inScratch } from '../git/scratch.ts';
 import { isTaken } from '../git/taken.ts';
 import { blobOf, blobsIn, historiesOf, isRegular, modeOf } from './change.ts';
 import type { Change, Edit, Snapshot, Version } from './change.ts';
+import { holdersOfMovedText } from './moved-text.ts';
 import type { Objects } from './objects.ts';
 import type { CheckpointStore } from './store.ts';
 
@@ -33,14 +34,13 @@ export async function withoutAgent(
   const left = new Map<string, Reason>();
   for (const { path, author } of changes) if (BARRING[author]) left.set(path, BARRING[author]);
 
-  const histories = Map.groupBy(own, ({ path }) => path);
   const edits = new Map<string, Edit>();
-  for (const [path, history] of histories) {
+  for (const [path, history] of historiesOf(own)) {
     if (skipped.has(path) || !blobsIn(history).every((blob) => stored.has(blob)))
       left.set(path, 'not-kept');
     if (left.has(path)) continue;
     const before = present.get(path) ?? null;
-    const after = await undo(objects, historiesOf(history).get(path) ?? [], before);
+    const after = await undo(objects, history, before);
     if (after === undefined) left.set(path, 'clash');
     else if (after !== before) edits.set(path, { path, before, after });
   }
@@ -49,18 +49,17 @@ export async function withoutAgent(
     left.set(path, reason);
     edits.delete(path);
   }
-  // If the agent moved a file that cannot go back, its new place holds the only copy.
   const isRemoved = (path: string): boolean => edits.get(path)?.after === null;
+  // Each file that is left can be a reason to leave another.
   for (let known = -1; known < left.size;) {
     known = left.size;
-    const stranded = new Set(
-      changes.filter(({ path, after }) => !after && left.has(path)).map(({ before }) => before),
-    );
-    for (const { path, before } of edits.values()) {
-      const isOnlyCopy = histories.get(path)?.some(({ after }) => after && stranded.has(after));
-      if (isOnlyCopy) leave(path, 'unsure');
-      else if (!before && isTaken(project.cwd, path, isRemoved)) leave(path, 'clash');
-    }
+    for (const { path, before } of edits.values())
+      if (!before && isTaken(project.cwd, path, isRemoved)) leave(path, 'clash');
+    const losses = changes
+      .filter(({ path, author }) => left.has(path) && author !== 'other')
+      .map(({ path, before }) => ({ path, before, after: present.get(path) ?? null }));
+    for (const path of await holdersOfMovedText(objects, losses, [...edits.values()]))
+      leave(path, 'unsure');
   }
 
   for (const { path, author } of changes)

@@ -11,6 +11,7 @@ import { Objects } from './objects.ts';
 
 /** From this many files on, they go into one pack instead of a file each. */
 const PACK_FROM = 200;
+const SLOW_MS = 1000;
 
 const SETTINGS = {
   ...NO_PROGRAMS,
@@ -71,23 +72,12 @@ export class CheckpointStore {
 
   snapshot(): Promise<Snapshot> {
     return this.exclusively(async () => {
-      const isPrepared = this.#listOptions && existsSync(join(this.folder, 'HEAD'));
-      const trackedButIgnored = isPrepared ? [] : await this.#prepare();
-      const at = Date.now();
-      const { gone, changed, added } = await this.#differences();
-      const { kept, skipped } = await this.exclusions.sort([
-        ...changed,
-        ...added,
-        ...trackedButIgnored,
-      ]);
-      // A file that has grown past the limit leaves the index, as if it were gone.
-      const dropped = [...gone, ...new Set(changed).difference(new Set(kept))];
-      if (!this.#tree || kept.length + dropped.length > 0) {
-        this.#tree = undefined;
-        await this.#updateIndex(kept, dropped);
-        this.#tree = await this.#git.text(['write-tree', '--missing-ok']);
-      }
-      return { tree: this.#tree, at, skipped };
+      if (this.#listOptions && existsSync(join(this.folder, 'HEAD'))) return this.#read([]);
+      const first = await this.#read(await this.#prepare());
+      // A project's first copy is no history that a clean-up could remove.
+      this.addedBytes = 0;
+      // Making that copy can take seconds, in which the person may have saved a file.
+      return Date.now() - first.at > SLOW_MS ? this.#read([]) : first;
     });
   }
 
@@ -151,6 +141,26 @@ export class CheckpointStore {
     this.#listOptions = undefined;
   }
 
+  /** Brings the index up to date. `ignored` are files to take in although git's rules ignore them. */
+  async #read(ignored: string[]): Promise<Snapshot> {
+    const at = Date.now();
+    const { gone, changed, added } = await this.#differences();
+    const { kept, skipped, keptBytes } = await this.exclusions.sort([
+      ...changed,
+      ...added,
+      ...ignored,
+    ]);
+    // A file that has grown past the limit leaves the index, as if it were gone.
+    const dropped = [...gone, ...new Set(changed).difference(new Set(kept))];
+    if (!this.#tree || kept.length + dropped.length > 0) {
+      this.#tree = undefined;
+      await this.#updateIndex(kept, dropped);
+      this.#tree = await this.#git.text(['write-tree', '--missing-ok']);
+      this.addedBytes += keptBytes;
+    }
+    return { tree: this.#tree, at, skipped };
+  }
+
   async #differences(): Promise<Record<'gone' | 'changed' | 'added', string[]>> {
     const [statuses, added] = await Promise.all([
       this.#git.list(['diff-files', '-z', '--name-status', '--relative']),
@@ -170,9 +180,6 @@ export class CheckpointStore {
       git.text(['update-index', ...options, '-z', '--stdin'], nulEnded(paths));
     if (dropped.length > 0) await update(['--force-remove'], dropped);
     if (kept.length > 0) await update(['--add', '--remove', '--replace'], kept);
-    // A project's first copy is no history that a clean-up could remove.
-    if (!this.#folders) return;
-    for (const path of kept) this.addedBytes += statsOf(this.project.cwd, path)?.size ?? 0;
   }
 
   /** Gives the files that the project tracks although its rules would ignore them. */

@@ -82,12 +82,12 @@ export class Turns {
       .map(({ turn, open }) => ({ turn, open: JSON.parse(open) as Open }));
   }
 
-  /** Gives another session a turn of its own with the same changes. */
-  copy({ turn, began }: Turn, sessionId: string, rowId: string | null): void {
+  /** Gives a session turns that ran in another, oldest first. */
+  addComplete(sessionId: string, turns: (Omit<Turn, 'turn'> & { changes: Change[] })[]): void {
     const sql = 'INSERT INTO turns (sessionId, rowId, began) VALUES (?, ?, ?)';
     this.#db.transaction(() => {
-      const copy = this.#db.run(sql, sessionId, rowId, began).rowid;
-      this.save(copy, this.changesOf(turn), undefined);
+      for (const { rowId, began, changes } of turns)
+        this.save(this.#db.run(sql, sessionId, rowId, began).rowid, changes, undefined);
     });
   }
 

@@ -17,8 +17,8 @@ const MOST_FOLDERS = 8000;
 const MOST_NEW_FOLDERS = 100;
 const FOLDERS_AT_ONCE = 500;
 const LARGEST_READ_BYTES = 2_000_000;
-/** What is held between two snapshots. */
-const BUDGET = { bytes: 16_000_000, reads: 2000, sightings: 50_000 };
+/** What may be read and held between two snapshots. A busy log must not use it all up. */
+const BUDGET = { bytes: 16_000_000, reads: 2000, readsOfOneFile: 50, sightings: 50_000 };
 
 /** A file as it was just after one write. */
 export interface Sighting extends Moment {
@@ -41,6 +41,7 @@ export class Watcher {
   /** Paths to look at once all the events that are waiting have come, with the time of the last. */
   readonly #noticed = new Map<string, number>();
   #spent = { bytes: 0, reads: 0, sightings: 0, newFolders: 0 };
+  #hasBlindSpots = false;
   #isClosed = false;
 
   constructor(cwd: string, first: Snapshot, onSighting: () => void) {
@@ -51,8 +52,9 @@ export class Watcher {
     this.#watch('.');
   }
 
-  get hasSightings(): boolean {
-    return this.#noticed.size + this.#sightings.size > 0;
+  /** Whether a snapshot could find something that the last one did not. */
+  get mayHaveNews(): boolean {
+    return this.#hasBlindSpots || this.#noticed.size + this.#sightings.size > 0;
   }
 
   /** Changes in folders that are not watched are found by the next snapshot, and dated by the files. */
@@ -90,7 +92,7 @@ export class Watcher {
   #watch(folder: string): void {
     if (this.#isClosed || this.#folders.has(folder)) return;
     if (!WATCHES_EACH_FOLDER && folder !== '.') return void this.#folders.set(folder, undefined);
-    if (this.#folders.size >= MOST_FOLDERS) return;
+    if (this.#folders.size >= MOST_FOLDERS) return void (this.#hasBlindSpots = true);
     const options = {
       encoding: 'buffer',
       persistent: false,
@@ -106,13 +108,15 @@ export class Watcher {
       );
     } catch {
       // It is gone, or the system allows no more watches.
+      this.#hasBlindSpots = true;
     }
   }
 
   /** A watch follows its folder when that moves, and ends when it is deleted. */
   #unwatch(folder: string): void {
+    const prefix = `${folder}/`;
     for (const [path, watcher] of this.#folders) {
-      if (!`${path}/`.startsWith(`${folder}/`)) continue;
+      if (path !== folder && !path.startsWith(prefix)) continue;
       watcher?.close();
       this.#folders.delete(path);
     }
@@ -139,8 +143,9 @@ export class Watcher {
     if (stats?.isDirectory() && wasFolder && stats.birthtimeMs < this.#since) return;
     if (wasFolder) this.#unwatch(path);
     if (stats?.isDirectory()) this.#enter(path, noticedAt);
-    const content = stats && !stats.isDirectory() ? this.#read(path, stats) : { version: null };
     const sightings = this.#sightings.get(path) ?? [];
+    const isFile = stats && !stats.isDirectory();
+    const content = isFile ? this.#read(path, stats, sightings.length) : { version: null };
     // Dated after the reading, so that it is never older than what was read.
     sightings.push({ ...content, ...changedAt(this.#cwd, path, this.#since, noticedAt) });
     this.#sightings.set(path, sightings);
@@ -157,8 +162,11 @@ export class Watcher {
     }
   }
 
-  #read(path: string, stats: Stats): Pick<Sighting, 'version' | 'bytes'> {
-    const isAffordable = this.#spent.bytes < BUDGET.bytes && this.#spent.reads < BUDGET.reads;
+  #read(path: string, stats: Stats, timesSeen: number): Pick<Sighting, 'version' | 'bytes'> {
+    const isAffordable =
+      timesSeen < BUDGET.readsOfOneFile &&
+      this.#spent.bytes < BUDGET.bytes &&
+      this.#spent.reads < BUDGET.reads;
     if (!stats.isFile() || stats.size > LARGEST_READ_BYTES || !isAffordable) return {};
     this.#spent.bytes += stats.size;
     this.#spent.reads++;

@@ -125,9 +125,9 @@ export function geminiTools(gemini: Gemini): Tool[] {
                   mimeType.replace(/^image\/(\w+).*|.*/, '.$1');
             const path = pathInProject({ cwd, reinsHome }, truthful);
             await mkdir(dirname(path), { recursive: true });
-            await conversation.stores.checkpoints.asAgent(conversation.record, path, () =>
-              writeFile(path, data, { encoding: 'base64', flag: 'wx' }),
-            );
+            const save = (): Promise<void> =>
+              writeFile(path, data, { encoding: 'base64', flag: 'wx' });
+            await conversation.stores.checkpoints.whileWriting(conversation.record, save, [path]);
             return `Saved as ${truthful}.`;
           },
         };

@@ -1,9 +1,11 @@
 import { extname } from 'node:path';
 import { openInEditor } from '../../platform/editor.ts';
+import { logFailure } from '../../platform/log.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { workbenchMethods } from '../../protocol/methods/workbench.ts';
 import type { Project } from '../../protocol/sessions.ts';
+import { inheritTurns } from '../checkpoints/inherit.ts';
 import { listRewinds, putBackFiles } from '../checkpoints/restore.ts';
 import { previewRewind, rewind, undoRewind } from '../checkpoints/rewind.ts';
 import { turnDiff } from '../checkpoints/turn-diff.ts';
@@ -116,6 +118,9 @@ export function workspaceHandlers(
         );
         // The operation was done before, so this copy is one too many.
         if (copy && !records.sessionOf(copy)) records.markDeleted(copy);
+        await inheritTurns(conversation, sessions.get(fork.sessionId).conversation, rowId).catch(
+          logFailure('A fork could not inherit checkpoints', { sessionId: fork.sessionId }),
+        );
         return fork;
       });
     },

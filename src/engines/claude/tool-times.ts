@@ -3,8 +3,8 @@ import type { EngineMessage, HookedCall } from './host-messages.ts';
 import type { Block } from './records.ts';
 
 const EDITING = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
-/** Reins's own tools say for themselves what they write. */
-const RUNNING = /^(Bash|PowerShell|mcp__(?!reins__).*)$/;
+/** `TaskOutput` waits for a background command. Reins's own tools say for themselves what they write. */
+const RUNNING = /^(Bash|PowerShell|TaskOutput|mcp__(?!reins__).*)$/;
 
 /** Reports when the tools that may write files start and end. */
 export class ToolTimes {
