@@ -30,7 +30,7 @@ function planner(
   }
 
   function byOthers() {
-    const change = random() < 0.7 ? work.byPerson() : bySecond();
+    const change: () => unknown = random() < 0.7 ? work.byPerson() : bySecond();
     // No person is quicker than a round trip to the daemon.
     return async () => {
       await change();

@@ -49,6 +49,14 @@ export async function withoutAgent(
     left.set(path, reason);
     edits.delete(path);
   }
+  // The agent's copy of a file that someone else deleted is the only one.
+  const deletions = changes.filter(({ author, after }) => author === 'other' && !after);
+  const deleted = new Set(deletions.map(({ before }) => before));
+  for (const { path, after } of own) {
+    const isCopy = deleted.has(after) && !deletions.some((deletion) => deletion.path === path);
+    if (isCopy && edits.has(path)) leave(path, 'unsure');
+  }
+
   const isRemoved = (path: string): boolean => edits.get(path)?.after === null;
   // Each file that is left can be a reason to leave another.
   for (let known = -1; known < left.size;) {
