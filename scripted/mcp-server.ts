@@ -1,8 +1,9 @@
 /**
  * A small MCP server on stdio: `node scripted/mcp-server.ts`. Its tool `shout` answers at once,
- * and `confirm` first asks the person through an elicitation.
+ * `draw` answers with a picture, and `confirm` first asks the person through an elicitation.
  */
 import { createInterface } from 'node:readline';
+import { PICTURE } from './picture.ts';
 
 interface Message {
   id?: number | string;
@@ -16,6 +17,7 @@ const inputSchema = { type: 'object', properties: { text: { type: 'string' } } }
 const tools = [
   { name: 'shout', description: 'Returns the text in capitals.', inputSchema },
   { name: 'confirm', description: 'Asks the person, and returns their answer.', inputSchema },
+  { name: 'draw', description: 'Returns a picture.', inputSchema },
 ];
 
 const awaitedAnswers = new Map<Message['id'], (answer: unknown) => void>();
@@ -44,6 +46,8 @@ async function resultOf({ method, params }: Message): Promise<object | undefined
     case 'tools/list':
       return { tools };
     case 'tools/call': {
+      if (params?.name === 'draw')
+        return { content: [{ type: 'image', mimeType: 'image/png', data: PICTURE }] };
       const given = params?.arguments?.text ?? 'Go ahead?';
       const asks = params?.name === 'confirm';
       const text = asks ? JSON.stringify(await elicit(given)) : given.toUpperCase();

@@ -95,6 +95,7 @@ const tasks = {
   test: () => runBuilt([tool('vitest'), 'run', ...args]),
   demo: () => runBuilt([inRoot('scripted/demo.ts'), ...args]),
   docs: () => handOver([inRoot('scripts/docs.ts')]),
+  record: () => handOver([inRoot('test/history/recorder/main.ts'), ...args]),
   packed: () => runBuilt([inRoot('test/install/packed.ts'), ...args]),
   mobile: () => runBuilt([inRoot('scripts/mobile.ts'), ...args]),
   bench: () => runBuilt([inRoot('bench/main.ts'), ...args]),

@@ -44,7 +44,8 @@ export function messagesWriter(http: ServerResponse, { next }: Response, wanted:
   return {
     refuse({ status, reason }) {
       const body = { type: 'error', error: errors[reason] };
-      sendJson(http, status, body, { 'x-should-retry': 'false' });
+      // Only "overloaded" makes Claude try again, so that other failures end a turn at once.
+      sendJson(http, status, body, { 'x-should-retry': String(status === 529) });
     },
     begin() {
       if (streaming) beginEvents(http);
