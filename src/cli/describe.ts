@@ -2,7 +2,7 @@ import type { Approval } from '../protocol/approvals.ts';
 import type { ChangedFile } from '../protocol/changes.ts';
 /** Rows and approvals as text for a terminal. */
 import type { Usage } from '../protocol/relay.ts';
-import type { FileChange, Question, Row } from '../protocol/rows.ts';
+import type { FileChange, Question, Row, RowOf } from '../protocol/rows.ts';
 import { bold, dim, plain, revealed, shortId } from './output.ts';
 
 const MARKS = { pending: '[ ]', active: '[>]', done: '[x]' };
@@ -43,7 +43,10 @@ export function describeApproval(approval: Approval): string {
 function contentOf(row: Row): (string | undefined)[] {
   switch (row.kind) {
     case 'user':
-      return [`${row.by ?? ''}> ${row.text}${' [image]'.repeat(row.images?.length ?? 0)}`];
+      return [
+        `${row.by ?? ''}> ${row.text}${imageMarks(row)}`,
+        row.context?.map(({ name }) => `[${name}]`).join(' '),
+      ];
     case 'assistant':
     case 'reasoning':
     case 'notice':
@@ -53,7 +56,7 @@ function contentOf(row: Row): (string | undefined)[] {
     case 'edit':
       return [`Edit ${row.files.map(fileOf).join(', ')}`, row.diff, row.output];
     case 'tool':
-      return [`${row.name} ${row.argument}`, row.input, row.output];
+      return [`${row.name} ${row.argument}${imageMarks(row)}`, row.input, row.output];
     case 'plan':
       return ['Plan', row.text];
     case 'checklist':
@@ -69,6 +72,10 @@ function contentOf(row: Row): (string | undefined)[] {
     case 'subagent':
       return [`Subagent ${row.title} [${row.id}]`, row.input, row.output];
   }
+}
+
+function imageMarks({ images = [] }: RowOf<'user' | 'tool'>): string {
+  return ' [image]'.repeat(images.length);
 }
 
 function requestOf(approval: Approval): string[] {

@@ -17,7 +17,7 @@ export async function* exportMarkdown(
     const heads = rows.slice(from, from + ROWS_AT_ONCE);
     const whole = await Promise.all(heads.map((head) => wholeRow(connection, { sessionId }, head)));
     yield whole
-      .flatMap(blocksOf)
+      .flatMap((row) => [...blocksOf(row), quoted(row.decision?.reason)])
       .flatMap((block) => (block ? `\n${block}\n` : []))
       .join('');
   }
@@ -25,12 +25,15 @@ export async function* exportMarkdown(
 
 function blocksOf(row: Row): (string | undefined)[] {
   const outcome = row.status === 'done' ? '' : ` (${row.status})`;
+  const did = (verb: string): string =>
+    row.status === 'declined' ? '**Declined**' : `**${verb}**${outcome}`;
   switch (row.kind) {
     case 'user':
       return [
         '## You',
         quoted(row.text),
         row.images && `*Images attached: ${row.images.length}*`,
+        row.context && `*Context: ${row.context.map(({ name }) => name).join(', ')}*`,
         '## Agent',
       ];
     case 'assistant':
@@ -38,11 +41,20 @@ function blocksOf(row: Row): (string | undefined)[] {
     case 'reasoning':
       return row.text ? ['**Thought**', quoted(row.text)] : [];
     case 'command':
-      return [`**Ran**${outcome}`, fenced(row.command, 'sh'), fenced(row.output)];
+      return [did('Ran'), fenced(row.command, 'sh'), fenced(row.output)];
     case 'edit':
-      return [`**Edited**${outcome}`, fenced(row.diff, 'diff'), fenced(row.output)];
+      return [
+        did(row.status === 'done' ? 'Edited' : 'Edit'),
+        fenced(row.diff, 'diff'),
+        fenced(row.output),
+      ];
     case 'tool':
-      return [`**${row.name}**${outcome}`, fenced(row.input ?? row.argument), fenced(row.output)];
+      return [
+        `**${row.name}**${outcome}`,
+        fenced(row.input ?? row.argument),
+        fenced(row.output),
+        row.images && `*Images: ${row.images.length}*`,
+      ];
     case 'subagent':
       return [`**Subagent:** ${row.title}${outcome}`, quoted(row.input), row.output];
     case 'plan':

@@ -220,7 +220,7 @@ export type TranscriptFact =
  * Raise this when a reader makes other rows of the same lines. Transcripts that an older version
  * has read are then read again, in the background.
  */
-export const READER_VERSION = 2;
+export const READER_VERSION = 3;
 
 /** A parsed line, and the byte at which it starts. */
 export interface Entry<Line = unknown> {
@@ -256,6 +256,12 @@ export interface Stretch<Line = unknown> {
   cut: string | undefined;
 }
 
+export interface NameList {
+  path: string;
+  /** Each name, by the id of its conversation. */
+  read(): ReadonlyMap<string, string>;
+}
+
 /** One engine's transcripts on this computer, whoever wrote them. */
 export interface Transcripts {
   /** Where they are: each folder, and how many folders deep within it. */
@@ -278,8 +284,15 @@ export interface Transcripts {
   join?(stretches: Stretch[]): string;
   /** Nothing for a subagent's file, or one without a conversation. */
   describe(firstLine: unknown, sample: Sample): Description | undefined;
-  /** The conversations that other programs have open right now. Naming one may save work. */
-  openElsewhere(only?: string): Set<string>;
+  /** When a line was written, in epoch milliseconds. */
+  timeOf(line: unknown): number | undefined;
+  /** For an engine that keeps the names of conversations outside their transcripts. */
+  readonly names?: NameList;
+  /**
+   * The conversations that other programs have open right now, and whether they are known to wait
+   * for the person. Naming one may save work.
+   */
+  openElsewhere(only?: string): Map<string, 'open' | 'waiting'>;
   /** The files and folders that a resume needs, if the engine deletes them after a while. */
   perishable(path: string): string[];
   remove(engineSessionId: string): Promise<void>;

@@ -16,6 +16,16 @@ export function compactedFact(id: string): RowFact {
   return noticeFact(id, 'compacted', 'The conversation was compacted.');
 }
 
+export function interruptedRow(id: string): RowContent {
+  const text = 'Interrupted. The agent’s program ended during this turn.';
+  return { id, kind: 'notice', status: 'done', topic: 'interrupted', text };
+}
+
+/** Both engines give a line's time in the same field. */
+export function timeOf(line: unknown): number | undefined {
+  return Date.parse((line as { timestamp?: string }).timestamp ?? '') || undefined;
+}
+
 export function turnFact(state: TurnState): TranscriptFact {
   return { type: 'turn', state };
 }
@@ -46,7 +56,8 @@ export function endFact(id: string, status: RowStatus, output?: string): RowFact
     id,
     amend: (row) => {
       const ended = row.status === 'running' ? { ...row, status } : row;
-      const takesOutput = ended.kind === 'command' || ended.kind === 'subagent';
+      const takesOutput =
+        ended.kind === 'command' || ended.kind === 'subagent' || ended.kind === 'tool';
       return takesOutput && output ? { ...ended, output } : ended;
     },
   };

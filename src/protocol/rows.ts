@@ -8,6 +8,13 @@ export type RowStatus = z.infer<typeof RowStatus>;
 export const ImageRef = z.object({ imageId: z.string(), mediaType: z.enum(imageTypes) });
 export type ImageRef = z.infer<typeof ImageRef>;
 
+/** Something that a tool sent along with a person's words, such as the file open in an editor. */
+export const MessageContext = z.object({
+  kind: z.enum(['file', 'selection', 'other']),
+  name: z.string(),
+});
+export type MessageContext = z.infer<typeof MessageContext>;
+
 export const FileChange = z.object({
   path: z.string(),
   change: z.enum(['add', 'update', 'delete']),
@@ -63,6 +70,7 @@ export const RowContent = z.discriminatedUnion('kind', [
     /** Who wrote it, if not the owner. */
     by: z.string().optional(),
     images: z.array(ImageRef).optional(),
+    context: z.array(MessageContext).optional(),
   }),
   common.extend({ kind: z.literal('assistant'), text: z.string() }),
   common.extend({ kind: z.literal('reasoning'), text: z.string() }),
@@ -113,6 +121,8 @@ export const RowContent = z.discriminatedUnion('kind', [
   common.extend({
     kind: z.literal('notice'),
     topic: z.enum(['info', 'error', 'stopped', 'interrupted', 'compacted', 'cleared']),
+    /** The engine tried again after this error. */
+    retried: z.boolean().optional(),
     /** The session that it tells of. */
     linked: z.string().optional(),
     text: z.string(),

@@ -40,6 +40,8 @@ export const Session = z.object({
   worktreeRemoved: z.literal(true).optional(),
   title: z.string(),
   status: SessionStatus,
+  /** It is `working` or `waiting` in another program, so only there can it be answered. */
+  inTerminal: z.boolean().optional(),
   /** Names the present run, for Stop. */
   runId: z.string().optional(),
   problem: Problem.optional(),

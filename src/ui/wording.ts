@@ -1,3 +1,5 @@
+export const WAITS_IN_TERMINAL = 'Needs you, in a terminal';
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,28 +1,29 @@
-// Other people's recordings of the real terminals. They are read in place, and are no part of this project.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Checks that hold for any real transcript: the project's own recordings, and those in the folder
+// that REINS_RECORDINGS names, which are read in place and are no part of this project.
 import { describe, expect } from 'vitest';
 import { pick, seeded, SEED } from '../crash/random.ts';
 import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
 import { padded, readAsItGrows } from './reading.ts';
+import { FIXTURES, install, recordingsIn } from './recordings.ts';
 
-const FOLDER = process.env.REINS_RECORDINGS ?? '';
+const OUTSIDE = process.env.REINS_RECORDINGS;
 
-function recordings(engine: string) {
-  return readdirSync(join(FOLDER, engine)).map((name) => {
-    const bytes = readFileSync(join(FOLDER, engine, name));
-    return {
-      name,
-      bytes,
-      lines: bytes
-        .toString()
-        .split('\n')
-        .filter(Boolean)
-        .map((line) => JSON.parse(line)),
-    };
-  });
+function recordings(engine: string, folders: (string | undefined)[]) {
+  return folders
+    .filter(Boolean)
+    .flatMap((folder) => recordingsIn(folder, engine))
+    .map(({ name, bytes }) => {
+      const lines = bytes.toString().split('\n').filter(Boolean);
+      return { name, bytes, lines: lines.map((line) => JSON.parse(line)) };
+    });
 }
+
+/** Markup that an engine or an editor wraps around a person's words or a tool's result. */
+const WRAPPER = /<\/?(pasted_content|ide_\w+|command-\w+|bash-\w+|system-reminder|task.\w+)\b/;
+
+/** The line by which a row is shown. */
+const headline = (row) => row.text ?? row.command ?? row.title ?? row.name ?? row.kind;
 
 const count = (items, matches: (item) => unknown) => items.filter(matches).length;
 
@@ -88,25 +89,39 @@ const COUNTS = {
   },
 };
 
-describe.skipIf(!existsSync(FOLDER)).for(ENGINES)(
-  'recordings of %s (needs REINS_RECORDINGS)',
-  (engine) => {
-    test('each is listed, and opens with the rows that its lines call for', async ({ world }) => {
-      // Several recordings are of one session, so each gets an id of its own.
-      const placed = recordings(engine).map((recording) => ({
+describe.for(ENGINES)('recordings of %s', (engine) => {
+  test('none shows a blank row or a wrapper, and none ends in an unanswered prompt', async ({
+    world,
+  }) => {
+    const placed = recordings(engine, [FIXTURES, OUTSIDE]).map(({ name, bytes }) => ({
+      name,
+      ...install(world, engine, bytes),
+    }));
+    await world.start();
+    const { sessions } = await world.call('session.list', {});
+    for (const { title } of sessions) expect.soft(title).not.toMatch(/^(<|#|\/\w+( \w+)?$)/);
+    for (const { name, id } of placed) {
+      const rows = await TestSession.rowsOf(world.client, { sessionId: id });
+      const lines = rows.filter(({ kind }) => kind !== 'assistant').map(headline);
+      expect
+        .soft(
+          lines.filter((line) => !line.trim() || WRAPPER.test(line)),
+          name,
+        )
+        .toEqual([]);
+      const last = rows.at(-1);
+      expect.soft(last.kind === 'user' && !last.text.startsWith('/'), name).toBe(false);
+    }
+  });
+
+  test.skipIf(!OUTSIDE)(
+    'each in REINS_RECORDINGS opens with the rows that its lines call for',
+    async ({ world }) => {
+      const placed = recordings(engine, [OUTSIDE]).map((recording) => ({
         ...recording,
-        id: crypto.randomUUID(),
+        ...install(world, engine, recording.bytes),
       }));
-      for (const { id, bytes } of placed) {
-        if (engine === 'codex')
-          world.write(`sessions/2026/05/01/rollout-2026-05-01T10-00-00-${id}.jsonl`, bytes, {
-            root: world.env.CODEX_HOME,
-          });
-        else
-          world.write(`projects/-elsewhere/${id}.jsonl`, bytes, {
-            root: world.env.CLAUDE_CONFIG_DIR,
-          });
-      }
+      expect(placed.length).toBeGreaterThan(0);
       await world.start();
       const { sessions } = await world.call('session.list', {});
 
@@ -129,25 +144,23 @@ describe.skipIf(!existsSync(FOLDER)).for(ENGINES)(
           .toEqual([]);
       }
       expect(world.log).toBe('');
-    });
+    },
+  );
 
-    test('each gives the same rows from its end, from its start, and as it grows', () => {
-      for (const recording of recordings(engine)) {
-        const random = seeded(`${SEED} ${recording.name}`);
-        const bytes = padded(recording.bytes, pick([10_000, 20_000, 30_000], random));
-        const cuts = Array.from({ length: 8 }, () => Math.floor(random() * bytes.length));
-        const fromStart = readAsItGrows(engine, bytes, [0, bytes.length]);
-        expect(fromStart.length, recording.name).toBeGreaterThan(0);
-        expect
-          .soft(readAsItGrows(engine, bytes, [bytes.length]), recording.name)
-          .toEqual(fromStart);
-        expect
-          .soft(
-            readAsItGrows(engine, bytes, [...cuts.toSorted((a, b) => a - b), bytes.length]),
-            recording.name,
-          )
-          .toEqual(fromStart);
-      }
-    });
-  },
-);
+  test('each gives the same rows from its end, from its start, and as it grows', () => {
+    for (const recording of recordings(engine, [FIXTURES, OUTSIDE])) {
+      const random = seeded(`${SEED} ${recording.name}`);
+      const bytes = padded(recording.bytes, pick([10_000, 20_000, 30_000], random));
+      const cuts = Array.from({ length: 8 }, () => Math.floor(random() * bytes.length));
+      const fromStart = readAsItGrows(engine, bytes, [0, bytes.length]);
+      expect(fromStart.length, recording.name).toBeGreaterThan(0);
+      expect.soft(readAsItGrows(engine, bytes, [bytes.length]), recording.name).toEqual(fromStart);
+      expect
+        .soft(
+          readAsItGrows(engine, bytes, [...cuts.toSorted((a, b) => a - b), bytes.length]),
+          recording.name,
+        )
+        .toEqual(fromStart);
+    }
+  });
+});

@@ -139,6 +139,7 @@ async function stopTask(sessionId: string, typed: string): Promise<void> {
   output.print(task, 'Stopped.');
 }
 
-function cellsOf({ sessionId, engine, status, cwd, title }: Session): string[] {
-  return [shortId(sessionId), engine, status, cwd, title];
+function cellsOf({ sessionId, engine, status, inTerminal, cwd, title }: Session): string[] {
+  const state = inTerminal && status === 'waiting' ? 'needs you, in a terminal' : status;
+  return [shortId(sessionId), engine, state, cwd, title];
 }

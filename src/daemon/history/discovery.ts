@@ -1,22 +1,21 @@
 import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import {
   READER_VERSION,
-  type Description,
+  type NameList,
   type Engine,
   type Transcripts,
 } from '../../engines/engine.ts';
-import { log, logFailure } from '../../platform/log.ts';
+import { logFailure } from '../../platform/log.ts';
 import type { Stores } from '../sessions/conversation.ts';
+import type { SessionRecord } from '../sessions/records.ts';
 import type { Sessions } from '../sessions/sessions.ts';
+import { describe, hasMessageSince } from './describe.ts';
 import { FolderWatch } from './folder-watch.ts';
 import type { Indexer } from './indexer.ts';
-import { isWhole, linesFrom, linesNearEdges } from './lines.ts';
-import { openTranscript } from './transcript-file.ts';
 
 const FILES_PER_STEP = 100;
-/** A first message that is not among these lines gives no title, and so no session. */
-const MOST_FIRST_LINES = 500;
 const GATHER_MS = 20;
 /** A terminal that is killed writes nothing, so the ones that are open are asked after. */
 const CHECK_WRITERS_MS = 1000;
@@ -40,6 +39,9 @@ export class Discovery {
   readonly #indexer: Indexer;
   readonly #watches = new Map<string, FolderWatch>();
   readonly #changed = new Map<string, Origin>();
+  /** The lists of names that have changed, and each list as it was last taken. */
+  readonly #renamed = new Set<NameList>();
+  readonly #takenNames = new Map<string, ReadonlyMap<string, string>>();
   #work: Promise<void>;
   #gathering: NodeJS.Timeout | undefined;
   #checking: NodeJS.Timeout | undefined;
@@ -85,18 +87,22 @@ export class Discovery {
       })),
     );
     for (const origin of this.#closed ? [] : origins) {
-      for (const folder of origin.transcripts.folders) {
-        if (this.#watches.has(folder.path)) continue;
-        this.#watches.set(
-          folder.path,
-          new FolderWatch(folder, (path) => {
-            this.#changed.set(path, origin);
-            this.#gathering ??= setTimeout(() => void this.settle(), GATHER_MS);
-          }),
-        );
-      }
+      const { folders, names } = origin.transcripts;
+      for (const folder of folders) this.#watch(folder, (path) => this.#changed.set(path, origin));
+      if (!names) continue;
+      const beside = { path: dirname(names.path), depth: 0 };
+      this.#watch(beside, (path) => path === names.path && this.#renamed.add(names));
     }
     await this.#takeChanges();
+  }
+
+  /** `note` gives something truthy for a file whose change matters. */
+  #watch(folder: Transcripts['folders'][number], note: (path: string) => unknown): void {
+    if (this.#watches.has(folder.path)) return;
+    const watch = new FolderWatch(folder, (path) => {
+      if (note(path)) this.#gathering ??= setTimeout(() => void this.settle(), GATHER_MS);
+    });
+    this.#watches.set(folder.path, watch);
   }
 
   async #takeChanges(): Promise<void> {
@@ -116,8 +122,9 @@ export class Discovery {
         .forEach((id) => touched.add(id));
       await yieldToRequests();
     }
+    for (const names of this.#renamed) await this.#takeNames(names);
     if (this.#closed) return;
-    const open = [...origins].flatMap(({ transcripts }) => [...transcripts.openElsewhere()]);
+    const open = [...origins].flatMap(({ transcripts }) => [...transcripts.openElsewhere().keys()]);
     const inTerminals = new Set(open.flatMap((id) => records.sessionOf(id) ?? []));
     for (const sessionId of touched.union(inTerminals)) {
       if (inTerminals.has(sessionId) || this.#sessions.isLoaded(sessionId))
@@ -125,6 +132,21 @@ export class Discovery {
       else this.#sessions.announce(sessionId);
     }
     this.#indexer.wake();
+  }
+
+  async #takeNames(list: NameList): Promise<void> {
+    const { records } = this.#stores;
+    this.#renamed.delete(list);
+    const before = this.#takenNames.get(list.path);
+    const names = list.read();
+    this.#takenNames.set(list.path, names);
+    const changed = [...names].filter(([id, name]) => before?.get(id) !== name);
+    for (const [index, [id, text]] of changed.entries()) {
+      if (index % FILES_PER_STEP === 0) await yieldToRequests();
+      if (this.#closed) return;
+      if (records.retitle(id, { text, source: 'named' }))
+        this.#sessions.announce(records.sessionOf(id) ?? '');
+    }
   }
 
   #ifChanged(path: string, origin: Origin): File | [] {
@@ -142,15 +164,8 @@ export class Discovery {
     const { timeline, records } = this.#stores;
     const { engine, path, id, size, changedAt } = file;
     const known = records.find(records.sessionOf(id) ?? '');
-    const description = known?.running || records.wasDeleted(id) ? undefined : describe(file);
-    const sessionId = description
-      ? records.discover({
-          ...description,
-          engine: engine.info.engine,
-          engineSessionId: id,
-          changedAt,
-        })
-      : known?.sessionId;
+    const isSkipped = known?.running || records.wasDeleted(id);
+    const sessionId = (isSkipped ? undefined : this.#discover(file, known)) ?? known?.sessionId;
     if (sessionId && !known)
       records.update(sessionId, {
         accountId: this.#stores.accounts.holding(engine.info.engine, path),
@@ -166,25 +181,32 @@ export class Discovery {
     return sessionId ?? [];
   }
 
+  /** Creates or updates the session of a transcript that holds a conversation. */
+  #discover(file: File, known: SessionRecord | undefined): string | undefined {
+    const { timeline, records } = this.#stores;
+    const description = describe(file);
+    if (!description) return undefined;
+    // No record is newer than its file, whatever the clock of another computer said.
+    const changedAt = Math.min(description.lastRecordAt ?? Infinity, file.changedAt);
+    const engine = file.engine.info.engine;
+    const sessionId = records.discover({
+      ...description,
+      engine,
+      engineSessionId: file.id,
+      changedAt,
+    });
+    if (known?.archived && hasMessageSince(file, known.updatedAt))
+      records.update(sessionId, { archived: false });
+    // Reins 0.1.0 dated a session by the time of its file.
+    const sql = 'SELECT 1 FROM files WHERE path = ? AND changedAt = ?';
+    if (known?.engineSessionId === file.id && timeline.get(sql, file.path, known.updatedAt))
+      records.update(sessionId, { updatedAt: changedAt });
+    return sessionId;
+  }
+
   #checkWriters(): void {
     this.#checking = undefined;
     for (const sessionId of this.#closed ? [] : this.#sessions.openElsewhere())
       void this.#sessions.refresh(sessionId);
-  }
-}
-
-export function describe({
-  path,
-  transcripts,
-}: Pick<File, 'path' | 'transcripts'>): Description | undefined {
-  try {
-    using bytes = openTranscript(path, transcripts);
-    return transcripts.describe(bytes.firstLine, {
-      first: linesFrom(bytes, 0).take(MOST_FIRST_LINES).filter(isWhole),
-      holding: (text) => linesNearEdges(bytes, text).filter(isWhole),
-    });
-  } catch (error) {
-    log.warn('A transcript cannot be read', { path, error });
-    return undefined;
   }
 }

@@ -18,6 +18,7 @@ import {
 } from './progress.ts';
 import { Rereading } from './rereading.ts';
 import { openTranscript, type TranscriptFile } from './transcript-file.ts';
+import { isStop, UnfinishedTurn } from './unfinished-turn.ts';
 
 export interface Source {
   sessionId: string;
@@ -41,6 +42,7 @@ type Open = Readable & { bytes: TranscriptFile } & Disposable;
 /** Reads one transcript into rows, a short step at a time: from its end backwards, and as it grows. */
 export class Follower {
   readonly source: Source;
+  readonly unfinishedTurn: UnfinishedTurn;
   readonly #sink: Sink;
   readonly #transcript: number;
   #progress: Progress | undefined;
@@ -51,6 +53,7 @@ export class Follower {
     const { transcript, progress } = loadProgress(sink.db, source.sessionId, source.name);
     this.source = source;
     this.#sink = sink;
+    this.unfinishedTurn = new UnfinishedTurn(sink.timeline, source.name);
     this.#transcript = transcript;
     this.#progress = progress;
     if (progress?.start) sink.timeline.hasUnread = true;
@@ -83,6 +86,7 @@ export class Follower {
     const { end, facts } = chunkFrom(file, this.progress.end);
     if (end === this.progress.end) return false;
     this.#commit((progress) => {
+      if (!this.#sink.isOwnRun()) this.unfinishedTurn.retract(progress, facts);
       Object.assign(progress, {
         end,
         fingerprint: fingerprint(bytes, end),
@@ -215,6 +219,7 @@ export class Follower {
           )
         )
           return;
+        if (this.unfinishedTurn.isRepeatedBy(fact.row)) return;
         this.#sink.apply(fact);
         timeline.origins.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
         if (fact.row.kind !== 'user') return;
@@ -232,6 +237,9 @@ export class Follower {
   #isLeftOut(row: RowContent, isOwnTurn: boolean, canMatch: boolean): boolean {
     if (this.source.isChild) return isParentsToTell(row);
     if (row.kind === 'user' || !isOwnTurn) return false;
+    // Reins saw the approvals and retries of its own turn live, where they may have other ids.
+    const wasSeenLive = row.status === 'declined' || (row.kind === 'notice' && row.retried);
+    if (wasSeenLive && !this.#sink.timeline.head(row.id)) return true;
     // Reins tells of its own Stop, and knows better why a turn ended.
     return isStop(row) || !canMatch;
   }
@@ -317,8 +325,4 @@ export class Follower {
 /** A subagent's task, and that it was stopped, show in its row in the parent. */
 function isParentsToTell(row: RowContent): boolean {
   return row.kind === 'user' || isStop(row);
-}
-
-function isStop(row: RowContent): boolean {
-  return row.kind === 'notice' && row.topic === 'stopped';
 }

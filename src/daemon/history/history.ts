@@ -28,6 +28,7 @@ export class History {
   readonly #owner: Owner;
   readonly #db: Database;
   readonly #followers = new Map<string, Follower>();
+  #isWaitingElsewhere = false;
   readonly #closed = new AbortController();
 
   constructor(owner: Owner, db: Database) {
@@ -42,9 +43,12 @@ export class History {
     return this.#segments().at(-1);
   }
 
-  get isWorkingElsewhere(): boolean {
-    const turn = this.elsewhere && this.current?.progress.turn;
-    return turn === 'begun' || turn === undefined;
+  /** What the program that has the session open is doing, unless it is idle. */
+  get statusElsewhere(): 'working' | 'waiting' | undefined {
+    if (!this.elsewhere) return undefined;
+    if (this.#isWaitingElsewhere || this.#owner.timelines.of().hasOpenQuestion) return 'waiting';
+    const turn = this.current?.progress.turn ?? 'begun';
+    return turn === 'begun' ? 'working' : undefined;
   }
 
   async ready(): Promise<Transcripts> {
@@ -66,7 +70,11 @@ export class History {
       await this.#repeat(() => !this.#owner.isOwnRun() && follower.readNewer());
     }
     const id = !this.#owner.isOwnRun() && this.current?.source.name;
-    this.elsewhere = !!id && transcripts.openElsewhere(id).has(id);
+    const holder = id ? transcripts.openElsewhere(id).get(id) : undefined;
+    this.elsewhere = holder !== undefined;
+    this.#isWaitingElsewhere = holder === 'waiting';
+    // The program may have finished its turn, and gone, since the file was read.
+    if (id && !holder && this.current?.progress.turn === 'begun') this.readNow();
     this.#endOrphanedRows();
   }
 
@@ -85,6 +93,7 @@ export class History {
     await this.catchUp();
     await this.#repeat(() => timeline.lacksRowsBefore(before) && follower?.readOlder() === true);
     this.#endOrphanedRows();
+    if (subagent && timeline.isEmpty && !follower?.source.locate()) this.#showAnswerOf(subagent);
   }
 
   /** Reads older rows until `isFarEnough`, or until there are none. */
@@ -154,7 +163,22 @@ export class History {
   }
 
   #endOrphanedRows(): void {
-    if (!this.elsewhere && !this.#owner.isOwnRun()) this.#owner.timelines.presumeInterrupted();
+    if (this.elsewhere || this.#owner.isOwnRun()) return;
+    this.#owner.timelines.presumeInterrupted();
+    const { current } = this;
+    current?.unfinishedTurn.report(current.progress);
+  }
+
+  /** A subagent's own file is easily lost in copying, but its parent was given its answer. */
+  #showAnswerOf(subagent: string): void {
+    const { timelines } = this.#owner;
+    const row = timelines
+      .all()
+      .map((parent) => parent.content(subagent))
+      .find(Boolean);
+    if (row?.kind !== 'subagent' || row.status === 'running' || !row.output) return;
+    const id = `${subagent}:answer`;
+    timelines.of(subagent).put({ id, kind: 'assistant', status: 'done', text: row.output });
   }
 
   #segments(): Follower[] {

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { openCore, type Core } from '../core.ts';
-import { describe } from '../history/discovery.ts';
+import { describe } from '../history/describe.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import type { Database } from '../store/database.ts';
 import { Catalogue } from '../tools/catalogue.ts';

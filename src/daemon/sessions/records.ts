@@ -4,6 +4,7 @@ import type { Description } from '../../engines/engine.ts';
 import { realPath } from '../../platform/paths.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../protocol/engines.ts';
 import type { Session, SessionDetail } from '../../protocol/sessions.ts';
+import { isPoorTitle } from '../../protocol/titles.ts';
 import { UNDELIVERED } from '../outbox/outbox.ts';
 import type { Database } from '../store/database.ts';
 import { pieceOf } from '../timeline/heads.ts';
@@ -125,13 +126,23 @@ export class SessionRecords {
       const sql = 'UPDATE segments SET engineSessionId = ?, begun = 1 WHERE sessionId = ?';
       this.#db.run(sql, engineSessionId, sessionId);
     }
-    const rank = (source: SessionRecord['titleSource']): number => TITLE_SOURCES.indexOf(source);
-    const isBetter =
-      !known?.title || (title.source !== 'prompt' && rank(title.source) >= rank(known.titleSource));
-    if (isBetter) this.update(sessionId, { title: titleOf(title.text), titleSource: title.source });
+    this.retitle(engineSessionId, title);
     if (changedAt > (known?.updatedAt ?? 0))
       this.update(sessionId, { updatedAt: changedAt, unread: known !== undefined });
     return sessionId;
+  }
+
+  /** Takes a title from the engine, unless the session has a better one. Says if it changed. */
+  retitle(engineSessionId: string, { text, source }: Description['title']): boolean {
+    const known = this.find(this.sessionOf(engineSessionId) ?? '');
+    if (!known || TITLE_SOURCES.indexOf(source) < TITLE_SOURCES.indexOf(known.titleSource))
+      return false;
+    // A session that was found under this id has had its title from this transcript all along.
+    const mayKeepOwn = source === 'prompt' && known.sessionId !== engineSessionId;
+    const title = mayKeepOwn ? titleAfter(known, text) : titleOf(text);
+    if (title === known.title && source === known.titleSource) return false;
+    this.update(known.sessionId, { title, titleSource: source });
+    return true;
   }
 
   sessionOf(engineSessionId: string): string | undefined {
@@ -224,6 +235,12 @@ function toRecord(stored: Stored): SessionRecord {
     archived: stored.archived === 1,
     unread: stored.unread === 1,
   };
+}
+
+/** The title of a session once it holds this message too: the first real request. */
+export function titleAfter({ title, titleSource }: SessionRecord, message: string): string {
+  const isBetter = titleSource === 'prompt' && isPoorTitle(title) && !isPoorTitle(message);
+  return !title || isBetter ? titleOf(message) : title;
 }
 
 export function titleOf(text: string): string {

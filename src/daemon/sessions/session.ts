@@ -14,7 +14,7 @@ import type { NewEntry, Outbox } from '../outbox/outbox.ts';
 import { once } from '../store/operations.ts';
 import { presentFiles, trustIn } from '../workspace/projects.ts';
 import type { Conversation } from './conversation.ts';
-import { titleOf, type SessionRecord } from './records.ts';
+import { titleAfter, type SessionRecord } from './records.ts';
 import { Runner, type RunnerContext } from './runner.ts';
 
 /** An engine takes seconds to load more than this. */
@@ -36,10 +36,12 @@ export class OpenSession {
     const { activity, fault } = this.runner;
     const resting = atRest({ ...record, problem: fault ?? record.problem });
     const asks = this.#context.approvals.list(record.sessionId).length > 0;
-    const otherwise = this.conversation.history.isWorkingElsewhere ? 'working' : resting.status;
+    const elsewhere = activity ? undefined : this.conversation.history.statusElsewhere;
+    const otherwise = elsewhere ?? resting.status;
     return {
       ...resting,
       runId: this.runner.runId,
+      inTerminal: elsewhere && true,
       status: asks ? 'waiting' : activity === 'occupied' ? 'working' : (activity ?? otherwise),
     };
   }
@@ -75,7 +77,7 @@ export class OpenSession {
       once(stores.appdata, { operationId, content: [sessionId, text, images, files] }, () => {
         const stored = images.map((image) => storeImage(stores.appdata, sessionId, image));
         this.conversation.update({
-          title: record.title || titleOf(text || (files[0]?.name ?? '')),
+          title: titleAfter(record, text || (files[0]?.name ?? '')),
           updatedAt: Date.now(),
           archived: false,
         });

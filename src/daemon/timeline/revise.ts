@@ -14,12 +14,14 @@ export function revise(held: RowContent, report: RowContent): RowContent {
   if (held.decision) next.decision ??= held.decision;
   // To an engine, a call that was declined or cut short has simply failed.
   if (next.status === 'failed' || next.status === 'declined') {
-    if (next.decision?.choice === 'no') next.status = 'declined';
+    if (next.decision?.choice === 'no' || held.status === 'declined') next.status = 'declined';
     else if (held.status === 'interrupted') next.status = 'interrupted';
   }
   if (held.kind === 'question' && next.kind === 'question' && held.answers) {
     next.answers = held.answers;
   }
+  // Only the transcript has a tool's pictures.
+  if (held.kind === 'tool' && next.kind === 'tool' && held.images) next.images ??= held.images;
   // Engines keep less of a long output than they showed.
   const { output = '' } = partsOf(held);
   if (output.length > (partsOf(next).output ?? '').length) partsOf(next).output = output;

@@ -50,6 +50,15 @@ export class Timeline {
     return this.#store.isEmpty();
   }
 
+  get hasOpenQuestion(): boolean {
+    return this.#overlay.values().some(({ content }) => content.kind === 'question');
+  }
+
+  /** A row with every part whole. */
+  content(id: string): RowContent | undefined {
+    return this.#whole(id)?.content;
+  }
+
   subagents(): string[] {
     return this.#store.subagents();
   }

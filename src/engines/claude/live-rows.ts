@@ -3,9 +3,11 @@ import type {
   SDKPartialAssistantMessage,
 } from '@anthropic-ai/claude-agent-sdk/core';
 import type { RowFact, RunEvent } from '../engine.ts';
-import { compactedFact, endFact, noticeFact, rowFact } from '../facts.ts';
+import { compactedFact, endFact, rowFact } from '../facts.ts';
 import type { EngineMessage } from './host-messages.ts';
-import { blockId, replyFacts, resultFacts, taskStatus } from './lines.ts';
+import { taskStatus } from './inputs.ts';
+import { blockId, replyFacts, resultFacts } from './lines.ts';
+import { retryRow } from './notices.ts';
 import type { Line } from './records.ts';
 import { savedOutput } from './tools.ts';
 
@@ -61,9 +63,8 @@ export class LiveRows {
         return [compactedFact(message.uuid)];
       case 'api_retry': {
         const { attempt, max_retries: most, error_status: status } = message;
-        const text = `The model did not answer (${status ?? 'no connection'}). Try ${attempt} of ${most}.`;
         if (attempt === 1) this.#retryRow = message.uuid;
-        return [noticeFact(this.#retryRow ?? message.uuid, 'info', text)];
+        return [rowFact(retryRow(this.#retryRow ?? message.uuid, { attempt, most, status }))];
       }
       case 'task_notification': {
         const { tool_use_id: id, status, task_type: type, output_file: file, summary } = message;

@@ -1,5 +1,6 @@
 /** The parts of Claude's messages that Reins reads. They are much the same live and on disk. */
 import type { StructuredPatchHunk } from 'diff';
+import type { Entry } from '../engine.ts';
 
 export interface ToolInput {
   command?: string;
@@ -16,6 +17,7 @@ export interface ToolInput {
   description?: string;
   prompt?: string;
   plan?: string;
+  script?: string;
   questions?: {
     question: string;
     header?: string;
@@ -43,7 +45,7 @@ export interface ToolResult {
   structuredPatch?: StructuredPatchHunk[];
   plan?: string;
   answers?: Record<string, string>;
-  task?: { id?: string; subject?: string };
+  task?: { id?: string; subject?: string; output?: string };
   taskId?: string;
   statusChange?: { to: string };
 }
@@ -52,11 +54,42 @@ export interface Block extends Partial<ToolCall> {
   type: string;
   text?: string;
   thinking?: string;
+  title?: string;
+  tool_name?: string;
   tool_use_id?: string;
   content?: string | Block[];
   is_error?: boolean;
   source?: { media_type?: string; data?: string };
 }
+
+export type Content = string | Block[] | undefined;
+
+export function blocksOf(content: Content = []): Block[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+}
+
+export interface ApiError {
+  status?: number;
+  message?: string;
+  formatted?: string;
+  error?: ApiError;
+}
+
+export interface Attachment {
+  type: string;
+  prompt?: Content;
+  source_uuid?: string;
+  commandMode?: string;
+  hookName?: string;
+  stderr?: string;
+  content?: Content;
+  message?: string;
+  failed?: boolean;
+  reason?: string;
+}
+
+/** The lines before one, nearest first. */
+export type Earlier = () => Iterable<Entry<Line>>;
 
 /** A line of a transcript. A live message has the same fields, under other names where noted. */
 export interface Line {
@@ -89,7 +122,14 @@ export interface Line {
   /** Live: `aborted`. */
   isAbortedMidStream?: boolean;
   toolCallEnded?: string;
+  toolDenialKind?: string;
+  userFeedback?: string;
+  /** `cli` for Claude's own terminal. */
+  entrypoint?: string;
   error?: unknown;
+  retryAttempt?: number;
+  maxRetries?: number;
+  compactMetadata?: { trigger?: string; messagesSummarized?: number };
   isApiErrorMessage?: boolean;
   promptSource?: string;
   isMeta?: boolean;
@@ -97,10 +137,5 @@ export interface Line {
   isCompactSummary?: boolean;
   isSidechain?: boolean;
   mergedSendUuids?: string[];
-  attachment?: {
-    type: string;
-    prompt?: string | Block[];
-    source_uuid?: string;
-    commandMode?: string;
-  };
+  attachment?: Attachment;
 }

@@ -1,13 +1,28 @@
 /** Turns Claude's tool calls into rows, and their results into changes to those rows. */
 import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { ChecklistItem, ContentOf, Question, RowContent } from '../../protocol/rows.ts';
+import type {
+  ChecklistItem,
+  ContentOf,
+  Question,
+  RowContent,
+  RowStatus,
+} from '../../protocol/rows.ts';
 import { describeEdits, formatHunks, hunksBetween } from '../edits.ts';
 import type { RowFact } from '../engine.ts';
 import { argumentOf, asText, inlineImages, rowFact, textOf } from '../facts.ts';
-import type { Block, Line, ToolCall, ToolInput, ToolResult } from './records.ts';
+import {
+  blocksOf,
+  type Block,
+  type Line,
+  type ToolCall,
+  type ToolInput,
+  type ToolResult,
+} from './records.ts';
 
 const STATES: Record<string, ChecklistItem['state']> = { in_progress: 'active', completed: 'done' };
+
+const REFUSED = /^The user doesn't want to (proceed with this tool use|take this action)/;
 
 const KNOWN_TOOLS: Record<string, Pick<ContentOf<'tool'>, 'action' | 'name'>> = {
   Read: { action: 'read', name: 'Read' },
@@ -15,6 +30,8 @@ const KNOWN_TOOLS: Record<string, Pick<ContentOf<'tool'>, 'action' | 'name'>> = 
   Glob: { action: 'search', name: 'Find' },
   WebFetch: { action: 'web', name: 'Fetch' },
   WebSearch: { action: 'web', name: 'Search the web' },
+  ToolSearch: { action: 'search', name: 'Find tools' },
+  TaskOutput: { action: 'other', name: 'Read the output of' },
 };
 
 /** The row of a call that has no result yet. The calls that keep the task list share one row. */
@@ -60,7 +77,9 @@ export function rowOfCall({ id, name, input }: ToolCall): RowContent | undefined
     default: {
       const tool = KNOWN_TOOLS[name] ?? { action: 'other', name: toolName(name) };
       const path = input.file_path ?? input.notebook_path;
-      const argument = path ?? input.pattern ?? input.url ?? input.query ?? argumentOf(input);
+      const purpose = /\bdescription: *(['"`])(.+?)\1/.exec(input.script ?? '')?.[2];
+      const argument =
+        path ?? input.pattern ?? input.url ?? input.query ?? purpose ?? argumentOf(input);
       return { ...running, kind: 'tool', ...tool, argument, path, input: asText(input) };
     }
   }
@@ -68,17 +87,38 @@ export function rowOfCall({ id, name, input }: ToolCall): RowContent | undefined
 
 export function factsOfResult(block: Block, line: Line): RowFact[] {
   const result = typeof line.toolUseResult === 'object' ? (line.toolUseResult ?? {}) : {};
-  const text = textOf(block.content).replaceAll(/<\/?tool_use_error>/g, '');
-  const wasCut = result.interrupted || line.toolCallEnded === 'end_unknown';
-  const failed = block.is_error ? 'failed' : 'done';
   const goesOn = result.backgroundTaskId !== undefined || result.status === 'async_launched';
   if (goesOn || !block.tool_use_id) return [];
-  const status = wasCut ? 'interrupted' : failed;
   if (result.statusChange ?? result.task?.subject) return taskListFacts(result, line);
+  const text = resultText(block);
+  const status = statusOf(block, line, result);
   const { images } = imagesIn(block.content);
-  const amend = (row: RowContent): RowContent =>
-    withResult({ ...row, status, ...(images && { images }) }, text, result);
+  const reason = line.entrypoint === 'cli' && line.userFeedback;
+  const decision = reason && ({ choice: 'no', reason, by: 'a terminal' } as const);
+  const outcome = { status, ...(images && { images }), ...(decision && { decision }) };
+  const amend = (row: RowContent): RowContent => withResult({ ...row, ...outcome }, text, result);
   return [{ type: 'amend', id: block.tool_use_id, amend }];
+}
+
+/** To the model, a call that was declined or stopped is an error like any other. */
+function statusOf(block: Block, line: Line, result: ToolResult): RowStatus {
+  const { toolCallEnded: ending = '', toolDenialKind: denial } = line;
+  if (result.interrupted || /^(end_unknown|stopped_during_run)$/.test(ending)) return 'interrupted';
+  if (!block.is_error) return 'done';
+  const text = textOf(block.content);
+  if (denial === 'interrupted' || text.startsWith('[Request interrupted')) return 'interrupted';
+  return denial || REFUSED.test(text) ? 'declined' : 'failed';
+}
+
+/** A result without the markup and instructions that are meant for the model. */
+function resultText({ content }: Block): string {
+  const text = textOf(blocksOf(content).map((part) => ({ text: part.text ?? part.tool_name })));
+  if (REFUSED.test(text)) return '';
+  const reminder = text.trimEnd().endsWith('</system-reminder>')
+    ? text.lastIndexOf('\n<system-reminder>')
+    : -1;
+  const own = reminder < 0 ? text : text.slice(0, reminder);
+  return own.replaceAll(/<\/?(tool_use_error|persisted-output)>/g, '');
 }
 
 /** The images in a message, those in its tool results included. */
@@ -129,7 +169,7 @@ function withResult(row: RowContent, text: string, result: ToolResult): RowConte
       };
     }
     case 'edit': {
-      if (row.status !== 'done') return { ...row, output: text };
+      if (row.status !== 'done') return { ...row, output: text || undefined };
       if (!result.filePath || !result.structuredPatch?.length) return row;
       const hunks = formatHunks(result.structuredPatch);
       return { ...row, ...describeEdits([{ path: result.filePath, change: 'update', hunks }]) };
@@ -144,7 +184,7 @@ function withResult(row: RowContent, text: string, result: ToolResult): RowConte
     case 'subagent':
       return { ...row, output: textOf(result.content) || text };
     case 'tool':
-      return { ...row, output: text || undefined };
+      return { ...row, output: result.task?.output ?? (text || undefined) };
     default:
       return row;
   }

@@ -3,11 +3,13 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { isAlive } from '../../platform/process-table.ts';
+import { isPoorTitle } from '../../protocol/titles.ts';
 import type { Description, Entry, Sample, Transcripts } from '../engine.ts';
+import { timeOf } from '../facts.ts';
 import { namesIn, readJson } from '../files.ts';
 import { branchFinder } from './branches.ts';
 import { factsOfLine } from './lines.ts';
-import type { Line } from './records.ts';
+import type { Earlier, Line } from './records.ts';
 import { usageIn } from './usage.ts';
 
 /**
@@ -53,11 +55,11 @@ export function claudeTranscripts(
         read(entry, earlier) {
           const { line, offset } = entry as Entry<Line>;
           // Early versions wrote a subagent's lines into its parent's file.
-          const usage = usageIn(line, earlier as () => Iterable<Entry<Line>>);
+          const usage = usageIn(line, earlier as Earlier);
           if (line.isSidechain && !isChild) return usage;
           return [
-            ...findBranch(line, earlier as () => Iterable<Entry<Line>>),
-            ...factsOfLine(line, offset),
+            ...findBranch(line, earlier as Earlier),
+            ...factsOfLine(line, offset, earlier as Earlier),
             ...usage,
           ];
         },
@@ -68,11 +70,14 @@ export function claudeTranscripts(
       return (type === 'user' && parentUuid) || undefined;
     },
     describe: (_, sample) => describe(sample as Sample<Line>),
+    timeOf,
     openElsewhere() {
-      const open = homes().flatMap((home) => liveSessions(join(home, 'sessions')));
-      return new Set(
-        open.filter((id) => open.filter((other) => other === id).length > ownHosts(id)),
-      );
+      const running = homes().flatMap((home) => runningEngines(join(home, 'sessions')));
+      const open = new Map<string, 'open' | 'waiting'>();
+      for (const [id, engines] of Map.groupBy(running, ({ sessionId }) => sessionId)) {
+        if (engines.length > ownHosts(id)) open.set(id, engines.some(waits) ? 'waiting' : 'open');
+      }
+      return open;
     },
     perishable: (path) => [path, sideFolder(path)],
     async remove(sessionId) {
@@ -96,14 +101,25 @@ function locateChild(path: string, rowId: string): string | undefined {
   return about && join(folder, about.replace(/\.meta\.json$/, '.jsonl'));
 }
 
+interface Registration {
+  pid: number;
+  procStart?: string;
+  sessionId: string;
+  status?: string;
+  waitingFor?: string;
+}
+
 /** Each running engine registers itself, and one that is killed leaves its entry behind. */
-function liveSessions(registry: string): string[] {
-  return namesIn(registry).flatMap((name) => {
-    const { pid, sessionId, procStart } =
-      readJson<{ pid?: number; sessionId?: string; procStart?: string }>(join(registry, name)) ??
-      {};
-    return pid && sessionId && isAlive(pid, procStart) ? sessionId : [];
-  });
+function runningEngines(registry: string): Registration[] {
+  return namesIn(registry)
+    .map((name) => readJson<Registration>(join(registry, name)))
+    .filter((entry) => entry !== undefined)
+    .filter((entry) => entry?.pid && entry.sessionId && isAlive(entry.pid, entry.procStart));
+}
+
+/** A menu that the person has opened, such as that of `/model`, asks nothing of them. */
+function waits({ status, waitingFor }: Registration): boolean {
+  return status === 'waiting' && waitingFor !== 'dialog open';
 }
 
 function describe(sample: Sample<Line>): Description | undefined {
@@ -112,14 +128,13 @@ function describe(sample: Sample<Line>): Description | undefined {
   for (const { line, offset } of sample.first) {
     cwd ??= line.cwd;
     if (line.type !== 'user' || line.isSidechain) continue;
-    const said = factsOfLine(line, offset).find(
+    const said = factsOfLine(line, offset, () => []).find(
       (fact) => fact.type === 'row' && fact.row.kind === 'user',
     );
     if (said?.type !== 'row' || said.row.kind !== 'user') continue;
-    // A slash command makes a poor title, and will do only if nothing else is said.
-    const isCommand = said.row.text.startsWith('/');
-    if (prompt === undefined || !isCommand) prompt = said.row.text;
-    if (!isCommand) break;
+    const isPoor = isPoorTitle(said.row.text);
+    if (prompt === undefined || !isPoor) prompt = said.row.text;
+    if (!isPoor) break;
   }
   if (!cwd || prompt === undefined) return undefined;
 

@@ -8,6 +8,13 @@ export interface Change {
   diff: string;
 }
 
+export interface WebAction {
+  query?: string | null;
+  queries?: string[] | null;
+  url?: string | null;
+  pattern?: string | null;
+}
+
 export type Item = { id: string; status?: string } & (
   | { type: 'userMessage'; clientId?: string | null; content: { text?: string }[] }
   | {
@@ -32,7 +39,10 @@ export type Item = { id: string; status?: string } & (
       server: string;
       tool: string;
       arguments: unknown;
-      result?: { content: { text?: string }[] } | null;
+      result?: {
+        content: { text?: string; mimeType?: string; data?: string }[];
+        structuredContent?: unknown;
+      } | null;
       error?: { message: string } | null;
     }
   | {
@@ -40,9 +50,20 @@ export type Item = { id: string; status?: string } & (
       namespace?: string | null;
       tool: string;
       arguments: unknown;
-      contentItems?: { text?: string }[] | null;
+      contentItems?: { text?: string; imageUrl?: string }[] | null;
     }
-  | { type: 'webSearch'; query?: string }
+  | { type: 'functionCallOutput'; name: string; output: string | { text?: string }[] }
+  | { type: 'webSearch'; query?: string; action?: WebAction | null }
+  | { type: 'sleep'; durationMs: number }
+  | {
+      type: 'imageGeneration';
+      revisedPrompt?: string | null;
+      result?: string;
+      savedPath?: string | null;
+      failure?: { type: string } | null;
+    }
+  | { type: 'hookPrompt'; fragments: { text: string }[] }
+  | { type: 'enteredReviewMode' | 'exitedReviewMode'; review?: string }
   | { type: 'imageView'; path: string }
   | { type: 'subAgentActivity'; kind: string; agentThreadId: string; agentPath: string }
   | {

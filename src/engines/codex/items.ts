@@ -4,16 +4,10 @@ import { join, split } from 'shlex';
 import type { ChecklistItem, Question, RowContent, RowStatus } from '../../protocol/rows.ts';
 import { describeEdits, hunksBetween, type FileEdit } from '../edits.ts';
 import type { RowFact } from '../engine.ts';
-import {
-  argumentOf,
-  asText,
-  compactedFact,
-  endFact,
-  noticeFact,
-  rowFact,
-  textOf,
-} from '../facts.ts';
+import { argumentOf, compactedFact, endFact, noticeFact, rowFact, textOf } from '../facts.ts';
 import type { AskedQuestion, Change, Item, Step, TurnError } from './frames.ts';
+import { promptIn } from './prompts.ts';
+import { toolOf } from './tool-items.ts';
 
 const STATUSES: Record<string, RowStatus> = {
   inProgress: 'running',
@@ -37,7 +31,8 @@ export const statusOf = (status = ''): RowStatus | undefined => STATUSES[status]
 
 export function factsOf(item: Item, turnId: string, completed: boolean): RowFact[] {
   const id = rowId(turnId, item.id);
-  if (item.type === 'contextCompaction') return completed ? [compactedFact(id)] : [];
+  const notice = noticeOf(item, id);
+  if (notice) return completed ? [notice] : [];
   if (item.type === 'subAgentActivity') return [activityOf(item)].flat();
   if (item.type === 'collabAgentToolCall') return olderActivityOf(item);
   const row = rowOf(item, id, completed ? (statusOf(item.status) ?? 'done') : 'running');
@@ -94,7 +89,7 @@ export function editsOf(changes: Change[]): ReturnType<typeof describeEdits> {
 function rowOf(item: Item, id: string, status: RowStatus): RowContent {
   switch (item.type) {
     case 'userMessage':
-      return { id: item.clientId ?? id, kind: 'user', status, text: textOf(item.content) };
+      return { id: item.clientId ?? id, kind: 'user', status, ...promptIn(textOf(item.content)) };
     case 'agentMessage': {
       if (!item.questions?.length) return { id, kind: 'assistant', status, text: item.text };
       const questions = item.questions.map(({ title, options }) => ({
@@ -127,32 +122,20 @@ function rowOf(item: Item, id: string, status: RowStatus): RowContent {
   }
 }
 
-type Tool = Omit<Extract<RowContent, { kind: 'tool' }>, 'id' | 'kind' | 'status'>;
-
-function toolOf(item: Item): Tool {
+function noticeOf(item: Item, id: string): RowFact | undefined {
   switch (item.type) {
-    case 'mcpToolCall': {
-      const output = item.error?.message ?? textOf(item.result?.content);
-      return callOf(`${item.server}.${item.tool}`, item.arguments, output);
-    }
-    case 'dynamicToolCall':
-      return callOf(
-        item.namespace ? `${item.namespace}.${item.tool}` : item.tool,
-        item.arguments,
-        textOf(item.contentItems),
-      );
-    case 'webSearch':
-      return { action: 'web', name: 'Search the web', argument: item.query ?? '' };
-    case 'imageView':
-      return { action: 'read', name: 'View', argument: item.path, path: item.path };
+    case 'contextCompaction':
+      return compactedFact(id);
+    case 'hookPrompt':
+      return noticeFact(id, 'info', `Hook feedback:\n${textOf(item.fragments)}`);
+    case 'enteredReviewMode':
+      return noticeFact(id, 'info', `Review started: ${item.review ?? 'current changes'}`);
+    case 'exitedReviewMode':
+      // Its findings follow as an answer.
+      return noticeFact(id, 'info', 'Review finished.');
     default:
-      return { action: 'other', name: item.type, argument: '', input: asText(item) };
+      return undefined;
   }
-}
-
-export function callOf(name: string, input: unknown, output?: string): Tool {
-  const argument = argumentOf(input);
-  return { action: 'other', name, argument, input: asText(input), output: output || undefined };
 }
 
 function activityOf(item: Extract<Item, { type: 'subAgentActivity' }>): RowFact | [] {

@@ -4,8 +4,9 @@ import { askQuestions, elicit, ruleFor, type Asker } from '../asking.ts';
 import type { Ask } from '../engine.ts';
 import { asText, endFact, rowFact } from '../facts.ts';
 import type { Permissions, ServerRequest } from './frames.ts';
-import { callOf, commandText, editsOf, questionsOf, rowId } from './items.ts';
+import { commandText, editsOf, questionsOf, rowId } from './items.ts';
 import type { Thread } from './thread.ts';
+import { callOf } from './tool-items.ts';
 
 type ParamsOf<M> = Extract<ServerRequest, { method: M }>['params'];
 

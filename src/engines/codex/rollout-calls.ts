@@ -1,11 +1,10 @@
 /** Turns the model's own tool calls into rows, where a rollout has no item for them. */
 import type { RowContent } from '../../protocol/rows.ts';
 import { describeEdits } from '../edits.ts';
-import type { Entry, RowFact } from '../engine.ts';
-import { rowFact, textOf } from '../facts.ts';
+import type { RowFact, TranscriptFact } from '../engine.ts';
+import { endFact, rowFact, textOf } from '../facts.ts';
 import type { AskedQuestion, Step } from './frames.ts';
 import {
-  callOf,
   checklistFact,
   checklistOf,
   commandText,
@@ -14,14 +13,23 @@ import {
   subagentId,
 } from './items.ts';
 import { editsOfPatch } from './patches.ts';
-import type { Line, Payload } from './rollout-records.ts';
+import { outcomeOf, withOutput } from './rollout-outputs.ts';
+import {
+  parse,
+  payloadsIn,
+  type Earlier,
+  type Payload,
+  type StoredItem,
+} from './rollout-records.ts';
+import { firstStatement, patchesIn, stringsAfter } from './scripts.ts';
+import { callOf, picturesAt, viewOf, webToolOf } from './tool-items.ts';
 
 const CALLS = ['function_call', 'custom_tool_call', 'local_shell_call', 'web_search_call'];
 const OUTPUTS = ['function_call_output', 'custom_tool_call_output'];
 const SHELLS = ['exec_command', 'shell', 'shell_command', 'container.exec', 'local_shell_call'];
 /** The words by which Codex itself takes a quick failure for the sandbox's doing. */
 const DENIED = /operation not permitted|permission denied|read-only file system|sandbox/i;
-const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
+const BAD_PATCH = /^(Error: )?(apply_patch verification failed|invalid patch)/m;
 
 interface Arguments {
   cmd?: string;
@@ -38,9 +46,13 @@ export function callIdOf({ call_id: callId }: Payload, otherwise: string): strin
   return callId ? `call:${callId}` : otherwise;
 }
 
-export function olderCallFacts(payload: Payload, lineId: string): RowFact[] {
+export function olderCallFacts(payload: Payload, lineId: string): TranscriptFact[] {
   const id = callIdOf(payload, lineId);
-  return [...callFacts(payload, id), ...outputFacts(payload, id)];
+  return [
+    ...callFacts(payload, id),
+    ...outputFacts(payload, id),
+    ...viewedPictureFacts(payload, id),
+  ];
 }
 
 function callFacts(payload: Payload, id: string): RowFact[] {
@@ -56,7 +68,11 @@ function outputFacts(payload: Payload, id: string): RowFact[] {
   const started = child
     ? [rowFact({ id: subagentId(child), kind: 'subagent', status: 'done', title })]
     : [];
-  return [{ type: 'amend', id, amend: (row) => withOutput(row, output) }, ...started];
+  const { status: awaited } = parse<{ status: Record<string, { completed?: string }> }>(output);
+  const answers = Object.entries(awaited ?? {})
+    .filter(([, state]) => typeof state?.completed === 'string')
+    .map(([threadId, { completed }]) => endFact(subagentId(threadId), 'done', completed));
+  return [{ type: 'amend', id, amend: (row) => withOutput(row, output) }, ...started, ...answers];
 }
 
 /**
@@ -65,9 +81,9 @@ function outputFacts(payload: Payload, id: string): RowFact[] {
  */
 export function itemlessFacts(
   payload: Payload,
-  earlier: () => Iterable<Entry<Line>>,
+  earlier: Earlier,
   lineId: string,
-): RowFact[] {
+): TranscriptFact[] {
   const turnId = payload.internal_chat_message_metadata_passthrough?.turn_id;
   if (!turnId || !payload.call_id) return migratedFacts(payload, lineId);
   const id = rowId(turnId, payload.call_id);
@@ -86,24 +102,26 @@ export function itemlessFacts(
   if (!OUTPUTS.includes(payload.type ?? '')) return [];
 
   const output = textOf(payload.output);
-  const call = callWithoutItem(payload.call_id, earlier);
-  if (call?.name === 'request_user_input') return outputFacts(payload, id);
-  // A script's items have ids of their own, and may come later if it ran for long enough.
-  const isRefused =
-    output.startsWith('Script failed') || (/Wall time 0\.[01]/.test(output) && DENIED.test(output));
-  const mayHaveItem = call?.name === 'exec' ? !isRefused : /^Process running/m.test(output);
-  const row = call && !mayHaveItem && rowOfCall(call, id);
-  if (!row || (row.kind !== 'command' && row.kind !== 'edit')) return [];
-  return [
-    rowFact({
-      ...withOutput(row, output),
-      status: outcomeOf(output).exitCode === 0 ? 'done' : 'failed',
-    }),
-  ];
+  const { call, items } = callAndItems(payload.call_id, earlier);
+  const [viewed, another] = items.filter(({ type }) => type === 'ImageView');
+  if (viewed?.id && !another) return viewedPictureFacts(payload, rowId(turnId, viewed.id));
+  if (call?.name === 'exec') {
+    const row = failedScriptRow(call, id, output, items.length > 0);
+    return row ? [rowFact(row)] : [];
+  }
+  if (!call || items.length > 0 || /^Process running/m.test(output)) return [];
+  if (call.name === 'request_user_input') return outputFacts(payload, id);
+  const row = rowOfCall(call, id);
+  if (row?.kind !== 'command' && row?.kind !== 'edit') return [];
+  const ended = withOutput(row, output);
+  const isUnexplained = ended.status === 'done' && outcomeOf(output).exitCode !== 0;
+  const wasUnapproved = ended.status === 'interrupted' && row.kind === 'edit';
+  if (wasUnapproved) return [rowFact({ ...ended, status: 'declined' })];
+  return [rowFact(isUnexplained ? { ...ended, status: 'failed' } : ended)];
 }
 
 /** Codex's migration of an old file makes items of its messages and patches, and of no other call. */
-function migratedFacts(payload: Payload, lineId: string): RowFact[] {
+function migratedFacts(payload: Payload, lineId: string): TranscriptFact[] {
   return olderCallFacts(payload, lineId).filter(
     (fact) => fact.type !== 'row' || fact.row.kind !== 'edit',
   );
@@ -119,26 +137,59 @@ export function shellEscapeFacts(text: string, id: string): RowFact[] {
     : [];
 }
 
-function hasChecklist(earlier: () => Iterable<Entry<Line>>): boolean {
-  for (const {
-    line: { payload = {} },
-  } of earlier()) {
+function hasChecklist(earlier: Earlier): boolean {
+  for (const payload of payloadsIn(earlier)) {
     if (payload.type === 'task_started') break;
     if (stepsOf(payload).length > 0) return true;
   }
   return false;
 }
 
-function callWithoutItem(
-  callId: string,
-  earlier: () => Iterable<Entry<Line>>,
-): Payload | undefined {
-  for (const { payload } of Iterator.from(earlier()).map(({ line }) => line)) {
-    const itemId = payload?.item?.id;
-    if (itemId === callId || itemId?.startsWith('exec-') || payload?.type === 'task_started') break;
-    if (payload?.call_id === callId) return payload;
+/** The call that a result belongs to, and the items that it made meanwhile, nearest first. */
+function callAndItems(callId: string, earlier: Earlier): { call?: Payload; items: StoredItem[] } {
+  const items: StoredItem[] = [];
+  for (const payload of payloadsIn(earlier)) {
+    const { item } = payload;
+    if (item?.id === callId) return { items: [item] };
+    if (item?.id?.startsWith('exec-')) items.push(item);
+    if (payload.call_id === callId) return { call: payload, items };
+    if (payload.type === 'task_started') break;
   }
-  return undefined;
+  return { items };
+}
+
+/** A script's items have ids of their own, and may come later if it ran for long enough. */
+function failedScriptRow(
+  call: Payload,
+  id: string,
+  output: string,
+  hasItems: boolean,
+): RowContent | undefined {
+  const patches = patchesIn(call.input ?? '').map(editsOfPatch);
+  const patch =
+    patches.find((edits) => edits.some(({ path }) => output.includes(path))) ?? patches[0];
+  const edit = patch && ({ id, kind: 'edit', ...describeEdits(patch) } as const);
+  const failed = { status: 'failed', output: outcomeOf(output).output } as const;
+  if (edit && BAD_PATCH.test(output)) return { ...edit, ...failed };
+  if (hasItems) return undefined;
+
+  const row = rowOfCall(call, id);
+  const isCommand = row?.kind === 'command';
+  // A patch takes no time, so one that was aborted was waiting for its approval.
+  if (edit && !isCommand && output.startsWith('aborted by user'))
+    return { ...edit, status: 'declined' };
+  const isDenied = isCommand && /Wall time 0\.[01]/.test(output) && DENIED.test(output);
+  if (!isDenied && !output.startsWith('Script failed')) return undefined;
+  if (edit && !isCommand) return { ...edit, ...failed };
+  return isCommand || row?.kind === 'tool' ? { ...row, ...failed } : undefined;
+}
+
+/** A picture that the model looked at is in the call's result, and not in its item. */
+function viewedPictureFacts(result: Payload, id: string): TranscriptFact[] {
+  const parts = Array.isArray(result.output) ? result.output : [];
+  const { images, facts } = picturesAt(parts.map((part) => part.image_url));
+  const amend = (row: RowContent): RowContent => (row.kind === 'tool' ? { ...row, images } : row);
+  return images ? [...facts, { type: 'amend', id, amend }] : [];
 }
 
 function rowOfCall(call: Payload, id: string): RowContent | undefined {
@@ -177,51 +228,24 @@ function rowOfCall(call: Payload, id: string): RowContent | undefined {
       questions: questionsOf(args.questions ?? []),
     };
   }
-  if (name === 'web_search_call') {
-    const argument = call.action?.query ?? call.action?.url ?? '';
-    return { id, status: 'done', kind: 'tool', action: 'web', name: 'Search the web', argument };
+  if (name === 'web_search_call')
+    return { id, status: 'done', kind: 'tool', ...webToolOf(call.action ?? {}) };
+  if (name === 'view_image' && args.path) return { ...running, kind: 'tool', ...viewOf(args.path) };
+  if (name === 'exec') {
+    const { input = '' } = call;
+    return {
+      ...running,
+      kind: 'tool',
+      action: 'other',
+      name: 'Script',
+      argument: firstStatement(input),
+      input,
+    };
   }
   return {
     ...running,
     kind: 'tool',
     ...callOf(name, call.input === undefined ? args : { script: call.input }),
-  };
-}
-
-function withOutput(row: RowContent, text: string): RowContent {
-  const { output, exitCode } = outcomeOf(text);
-  const wasRefused =
-    exitCode === undefined && /^(Script failed|[^\n]*\b(rejected|aborted|failed)\b)/.test(text);
-  const status = exitCode || wasRefused ? 'failed' : 'done';
-  switch (row.kind) {
-    case 'command':
-      return { ...row, status, exitCode, output: output || undefined };
-    case 'edit':
-      if (row.status !== 'running') return row;
-      return { ...row, status, output: status === 'failed' ? output : undefined };
-    case 'question': {
-      const { answers } = parse<{ answers: Record<string, { answers: string[] }> }>(text);
-      const given = Object.values(answers ?? {}).map((one, i) =>
-        row.questions[i]?.secret ? ['•••'] : one.answers,
-      );
-      return { ...row, status: answers ? 'done' : 'failed', answers: answers && given };
-    }
-    case 'tool':
-      return { ...row, status: 'done', output: output || undefined };
-    default:
-      return row;
-  }
-}
-
-/** Results were once JSON, and are now a few lines of headings and then `Output:`. */
-function outcomeOf(text: string): { output: string; exitCode: number | undefined } {
-  const { output, metadata } = parse<{ output: string; metadata: { exit_code?: number } }>(text);
-  if (metadata) return { output: output ?? '', exitCode: metadata.exit_code };
-  const [headings = ''] = /^(?:[^\n]*\n){1,6}?Output:\n\n?/.exec(text) ?? [];
-  const code = /(?:Exit code:|exited with code) (-?\d+)/.exec(headings)?.[1];
-  return {
-    output: text.slice(headings.length),
-    exitCode: code === undefined ? undefined : Number(code),
   };
 }
 
@@ -233,22 +257,4 @@ function stepsOf({ name, input = '', arguments: json }: Payload): Step[] {
     step,
     status: statuses[index] ?? '',
   }));
-}
-
-/** The values of one key in a script's object literals, where they are plain strings. */
-function stringsAfter(key: string, script: string): string[] {
-  const found = script.matchAll(new RegExp(String.raw`\b${key}"?\s*:\s*(${STRING})`, 'g'));
-  return [...found].map(
-    ([, literal = '']) => parse<{ text: string }>(`{"text":${literal}}`).text ?? literal,
-  );
-}
-
-/** A model can write anything where JSON belongs. */
-function parse<T>(json = ''): Partial<T> {
-  if (!json.startsWith('{')) return {};
-  try {
-    return JSON.parse(json) as T;
-  } catch {
-    return {};
-  }
 }

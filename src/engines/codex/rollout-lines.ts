@@ -2,24 +2,22 @@
  * Turns a rollout's lines into rows. A `paginated` file holds each item as it was seen live. An
  * older file holds events without ids, and the tool calls as the model made them.
  */
-import { fileURLToPath } from 'node:url';
 import type { Entry, Reader, TranscriptFact } from '../engine.ts';
-import {
-  abortedFacts,
-  compactedFact,
-  inlineImages,
-  noticeFact,
-  rowFact,
-  textOf,
-  turnFact,
-} from '../facts.ts';
-import type { Change, Item } from './frames.ts';
-import { editsOf, factsOf, failureOf } from './items.ts';
+import { asText, compactedFact, endFact, noticeFact, rowFact, textOf, turnFact } from '../facts.ts';
+import { editsOf, factsOf, statusOf } from './items.ts';
+import { promptIn } from './prompts.ts';
 import { callIdOf, itemlessFacts, olderCallFacts, shellEscapeFacts } from './rollout-calls.ts';
-import type { Line, Payload, StoredChanges, StoredItem } from './rollout-records.ts';
+import { changesOf, fromDisk } from './rollout-items.ts';
+import {
+  payloadsIn,
+  type Earlier,
+  type Line,
+  type Payload,
+  type StoredItem,
+} from './rollout-records.ts';
+import { abortFacts, completionFacts, startFacts, subagentAnswerFacts } from './rollout-turns.ts';
+import { drawingOf, generatedPicture, picturesAt, picturesIn } from './tool-items.ts';
 import { usageReader } from './usage.ts';
-
-export type Earlier = () => Iterable<Entry<Line>>;
 
 export function readerFor(first: Line | undefined): Reader {
   const { history_mode: mode, subagent_history_start_ordinal: ownFrom = 0 } = first?.payload ?? {};
@@ -36,31 +34,21 @@ export function readerFor(first: Line | undefined): Reader {
       const usage = usageIn(line, earlier as Earlier);
       if (usage.length > 0) return usage;
       const inFormat = hasLiveIds ? itemlessFacts : olderFacts;
-      return commonFacts(line.payload, id) ?? inFormat(line.payload, earlier as Earlier, id);
+      return (
+        commonFacts(line.payload, earlier as Earlier, id) ??
+        inFormat(line.payload, earlier as Earlier, id)
+      );
     },
   };
 }
 
-function commonFacts(payload: Payload, id: string): TranscriptFact[] | undefined {
+function commonFacts(payload: Payload, earlier: Earlier, id: string): TranscriptFact[] | undefined {
   const { item, turn_id: turnId = id } = payload;
   switch (payload.type) {
-    case 'item_completed': {
-      if (!item) return [];
-      const facts = factsOf(fromDisk(item), turnId, true);
-      const [said] = facts;
-      if (said?.type === 'row' && said.row.kind === 'tool') {
-        const { images, facts: stored } = imagesAt(
-          item.content_items?.map((part) => part.imageUrl),
-        );
-        return [...stored, rowFact({ ...said.row, images })];
-      }
-      if (item.type !== 'UserMessage' || said?.type !== 'row') return facts;
-      return messageFacts(
-        said.row.id,
-        textOf(item.content),
-        item.content?.map((part) => part.image_url),
-      );
-    }
+    case 'item_completed':
+      return item ? itemFacts(item, turnId, earlier) : [];
+    case 'agent_message':
+      return payload.author ? subagentAnswerFacts(payload, earlier) : undefined;
     case 'message': {
       // The model's copy of a message is written first, and only the line after it has the id.
       const kinds = payload.internal_chat_message_metadata_passthrough?.content_item_kinds ?? [];
@@ -69,10 +57,12 @@ function commonFacts(payload: Payload, id: string): TranscriptFact[] | undefined
         ? [{ type: 'anonymous-input', text: textOf(payload.content?.filter(isTyped)) }]
         : undefined;
     }
+    case 'task_started':
+      return startFacts(earlier);
     case 'task_complete':
-      return [...failureOf(turnId, payload.error), turnFact('finished')];
+      return completionFacts(payload, turnId, earlier);
     case 'turn_aborted':
-      return abortedFacts(`${turnId}:aborted`);
+      return abortFacts(payload, turnId);
     default:
       return undefined;
   }
@@ -82,17 +72,34 @@ function commonFacts(payload: Payload, id: string): TranscriptFact[] | undefined
 function olderFacts(payload: Payload, earlier: Earlier, id: string): TranscriptFact[] {
   const text = payload.message ?? payload.text ?? '';
   switch (payload.type) {
-    case 'user_message':
-      return messageFacts(payload.client_id ?? id, text, payload.images ?? []);
-    case 'agent_message':
-      return typeof payload.message === 'string' && text.trim()
-        ? [rowFact({ id, kind: 'assistant', status: 'done', text })]
-        : [];
+    case 'user_message': {
+      const urls = payload.local_images?.length ? attachedPictures(earlier) : payload.images;
+      return messageFacts(payload.client_id ?? id, text, urls ?? []);
+    }
+    case 'agent_message': {
+      if (typeof payload.message !== 'string' || !text.trim()) return [];
+      // The oldest files do not record the end of a turn.
+      const turn = turnFact(payload.phase === 'commentary' ? 'begun' : 'finished');
+      return [rowFact({ id, kind: 'assistant', status: 'done', text }), turn];
+    }
+    case 'image_generation_call': {
+      const { images, facts } = generatedPicture(asText(payload.result));
+      const status = images ? 'done' : 'failed';
+      return [
+        ...facts,
+        rowFact({ id, kind: 'tool', status, ...drawingOf(payload.revised_prompt), images }),
+      ];
+    }
+    case 'mcp_tool_call_end': {
+      const failed =
+        typeof payload.result === 'object' && (payload.result.Err ?? payload.result.Ok?.isError);
+      return failed ? [endFact(callIdOf(payload, id), 'failed')] : [];
+    }
     case 'agent_reasoning':
     case 'agent_reasoning_raw_content':
       return text.trim() ? [rowFact({ id, kind: 'reasoning', status: 'done', text })] : [];
     case 'patch_apply_end': {
-      const status = payload.success ? 'done' : 'failed';
+      const status = statusOf(payload.status) ?? (payload.success ? 'done' : 'failed');
       const edits = editsOf(changesOf(payload.changes ?? {}));
       return [
         rowFact({
@@ -117,22 +124,34 @@ function olderFacts(payload: Payload, earlier: Earlier, id: string): TranscriptF
   }
 }
 
-function messageFacts(
-  id: string,
-  text: string,
-  urls: (string | undefined)[] | undefined,
-): TranscriptFact[] {
-  const { images, facts } = imagesAt(urls);
-  return [...facts, rowFact({ id, kind: 'user', status: 'done', text, images }), turnFact('begun')];
+function itemFacts(stored: StoredItem, turnId: string, earlier: Earlier): TranscriptFact[] {
+  const item = fromDisk(stored);
+  const facts = factsOf(item, turnId, true);
+  const [said] = facts;
+  if (said?.type !== 'row') return facts;
+  if (said.row.kind === 'tool') {
+    const { images, facts: pictures } = picturesIn(item);
+    return [...pictures, rowFact({ ...said.row, images })];
+  }
+  if (said.row.kind !== 'user') return facts;
+  const parts = stored.content ?? [];
+  const hasFiles = parts.some(({ type }) => type === 'local_image');
+  const urls = hasFiles ? attachedPictures(earlier) : parts.map((part) => part.image_url);
+  return messageFacts(said.row.id, textOf(parts), urls);
 }
 
-function imagesAt(dataUrls: (string | undefined)[] = []): ReturnType<typeof inlineImages> {
-  return inlineImages(
-    dataUrls.map((url = '') => {
-      const [heading = '', type] = /^data:(.{1,30}?);base64,/.exec(url) ?? [];
-      return { type, data: url.slice(heading.length) };
-    }),
+function messageFacts(id: string, text: string, urls: (string | undefined)[]): TranscriptFact[] {
+  const { images, facts } = picturesAt(urls);
+  const row = rowFact({ id, kind: 'user', status: 'done', ...promptIn(text), images });
+  return [...facts, row, turnFact('begun')];
+}
+
+/** A message only names its picture files. The model's copy, just before it, has their bytes. */
+function attachedPictures(earlier: Earlier): (string | undefined)[] {
+  const copy = payloadsIn(earlier).find(
+    ({ role, type }) => role === 'user' || type === 'task_started',
   );
+  return copy?.content?.map((part) => part.image_url) ?? [];
 }
 
 /** Turns that an earlier rollback has dropped already do not count. */
@@ -143,32 +162,4 @@ function rollback(turns: number, earlier: Earlier): TranscriptFact[] {
     if (line.payload?.type === 'user_message' && --left === 0) return [{ type: 'branch', offset }];
   }
   return [];
-}
-
-function fromDisk(stored: StoredItem): Item {
-  const { type, content, cwd, tool, duration, changes } = stored;
-  const item = Object.fromEntries(
-    Object.entries(stored).map(([key, value]) => [camel(key), value]),
-  );
-  item.type = type.replace(/^./, (first) => first.toLowerCase());
-  if (type === 'AgentMessage') item.text = textOf(content);
-  if (type === 'Reasoning')
-    [item.summary, item.content] = [stored.summary_text ?? [], stored.raw_content];
-  if (type === 'CollabAgentToolCall' && tool) item.tool = camel(tool);
-  if (cwd?.startsWith('file:')) item.cwd = fileURLToPath(cwd);
-  if (duration) item.durationMs = duration.secs * 1000 + Math.floor(duration.nanos / 1e6);
-  if (changes) item.changes = changesOf(changes);
-  return item as Item;
-}
-
-function changesOf(changes: StoredChanges): Change[] {
-  return Object.entries(changes).map(([path, kind]) => ({
-    path,
-    kind,
-    diff: kind.unified_diff ?? kind.content ?? '',
-  }));
-}
-
-function camel(name: string): string {
-  return name.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 }

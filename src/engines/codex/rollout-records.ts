@@ -1,5 +1,6 @@
 /** The parts of a rollout's lines that Reins reads, in all the versions that it knows. */
-import type { Change, TurnError } from './frames.ts';
+import type { Entry } from '../engine.ts';
+import type { Change, TurnError, WebAction } from './frames.ts';
 
 export type StoredChanges = Record<
   string,
@@ -7,6 +8,7 @@ export type StoredChanges = Record<
 >;
 
 export interface Content {
+  type?: string;
   text?: string;
   image_url?: string;
 }
@@ -17,7 +19,11 @@ export interface StoredItem {
   id?: string;
   content?: Content[];
   summary_text?: string[];
-  content_items?: { imageUrl?: string }[] | null;
+  kind?: string;
+  path?: string;
+  user_facing_hint?: string;
+  agent_path?: string;
+  agent_thread_id?: string;
   raw_content?: string[];
   cwd?: string;
   tool?: string;
@@ -60,17 +66,31 @@ export interface Payload {
   images?: string[] | null;
   changes?: StoredChanges;
   success?: boolean;
+  status?: string;
   stderr?: string;
   num_turns?: number;
+  local_images?: string[] | null;
+  phase?: string | null;
+  reason?: string;
+  last_agent_message?: string | null;
+  rate_limits?: {
+    primary?: { used_percent?: number } | null;
+    secondary?: { used_percent?: number } | null;
+    rate_limit_reached_type?: string | null;
+  } | null;
+  /** A generated picture in base64, or how an MCP call ended. */
+  result?: string | { Err?: string; Ok?: { isError?: boolean } };
 
   // What the model saw and said.
   role?: string;
+  author?: string;
+  revised_prompt?: string;
   content?: Content[];
   call_id?: string;
   name?: string;
   arguments?: string;
   input?: string;
-  action?: { command?: string[]; query?: string; url?: string };
+  action?: WebAction & { command?: string[] };
   output?: string | Content[];
 }
 
@@ -79,4 +99,21 @@ export interface Line {
   timestamp?: string;
   ordinal?: number;
   payload?: Payload;
+}
+
+/** The lines before one, nearest first. */
+export type Earlier = () => Iterable<Entry<Line>>;
+
+export function payloadsIn(earlier: Earlier): IteratorObject<Payload> {
+  return Iterator.from(earlier()).map(({ line }) => line.payload ?? {});
+}
+
+/** A model can write anything where JSON belongs. */
+export function parse<T>(json = ''): Partial<T> {
+  if (!json.startsWith('{')) return {};
+  try {
+    return JSON.parse(json) as T;
+  } catch {
+    return {};
+  }
 }

@@ -1,14 +1,17 @@
 /** Codex's transcripts: `sessions/YYYY/MM/DD/rollout-<time>-<thread id>.jsonl`. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { lockedAmong } from '../../platform/file-locks.ts';
-import type { Description, Entry, Stretch, Transcripts } from '../engine.ts';
+import { isPoorTitle } from '../../protocol/titles.ts';
+import type { Description, Entry, NameList, Stretch, Transcripts } from '../engine.ts';
+import { timeOf } from '../facts.ts';
 import { namesIn } from '../files.ts';
 import { subagentId } from './items.ts';
 import { joinRollouts } from './join-rollouts.ts';
 import { codexHome } from './profile.ts';
 import { readerFor } from './rollout-lines.ts';
 import type { Line } from './rollout-records.ts';
+import { threadNames } from './thread-names.ts';
 
 /** A revert goes on in a new file, whose name has a second id. Old files may be compressed. */
 const NAME =
@@ -23,6 +26,7 @@ export function codexTranscripts(
     { path: join(home, 'sessions'), depth: 3 },
     { path: join(home, 'archived_sessions'), depth: 0 },
   ];
+  const names = threadNames(join(home, 'session_index.jsonl'));
   /** The newest file of each thread, and each file by its own id. */
   const [newest, byFileId] = [new Map<string, string>(), new Map<string, string>()];
 
@@ -63,15 +67,17 @@ export function codexTranscripts(
     reader: (firstLine) => readerFor(firstLine as Line | undefined),
     cutBefore: (_, earlier) => turnBegunAfter(earlier as Iterable<Entry<Line>>),
     join: (stretches) => joinRollouts(join(home, 'sessions'), stretches as Stretch<Line>[]),
-    describe: (head, { first }) => describe(head as Line | undefined, first, home),
+    describe: (head, { first }) => describe(head as Line | undefined, first, names),
+    timeOf,
+    names,
     openElsewhere(only) {
       const locks = join(home, 'thread-writer-locks');
       const others = namesIn(locks)
         .filter((name) => name.includes(only ?? ''))
         .filter((name) => !name.startsWith('.') && !engine.holds(basename(name, '.lock')));
-      return new Set(
-        lockedAmong(others.map((name) => join(locks, name))).map((path) => basename(path, '.lock')),
-      );
+      const locked = lockedAmong(others.map((name) => join(locks, name)));
+      // Codex records nowhere that it waits for an approval.
+      return new Map(locked.map((path) => [basename(path, '.lock'), 'open']));
     },
     perishable: () => [],
     remove: (threadId) => engine.remove(threadId),
@@ -104,32 +110,25 @@ function* filesIn(folder: string, depth: number): Generator<string> {
 function describe(
   head: Line | undefined,
   lines: Iterable<Entry>,
-  home: string,
+  names: NameList,
 ): Description | undefined {
   const { id = '', cwd, source } = head?.payload ?? {};
   if (!cwd || (typeof source === 'object' && source?.subagent)) return undefined;
+  const reader = readerFor(head);
+  let prompt: string | undefined;
   for (const entry of lines) {
-    const said = readerFor(head)
+    const said = reader
       .read(entry, () => [])
       .find((fact) => fact.type === 'row' && fact.row.kind === 'user');
     if (said?.type !== 'row' || said.row.kind !== 'user') continue;
-    const name = nameOf(home, id);
-    return {
-      cwd,
-      title: name ? { text: name, source: 'named' } : { text: said.row.text, source: 'prompt' },
-    };
+    const isPoor = isPoorTitle(said.row.text);
+    if (prompt === undefined || !isPoor) prompt = said.row.text;
+    if (!isPoor) break;
   }
-  return undefined;
-}
-
-/** Each renaming appends a line to one file for all threads. */
-function nameOf(home: string, threadId: string): string | undefined {
-  try {
-    const names = readFileSync(join(home, 'session_index.jsonl'));
-    const start = names.lastIndexOf(`{"id":"${threadId}"`);
-    const line = start < 0 ? '{}' : names.toString('utf8', start, names.indexOf('\n', start));
-    return (JSON.parse(line) as { thread_name?: string }).thread_name;
-  } catch {
-    return undefined;
-  }
+  if (prompt === undefined) return undefined;
+  const name = names.read().get(id);
+  return {
+    cwd,
+    title: name ? { text: name, source: 'named' } : { text: prompt, source: 'prompt' },
+  };
 }

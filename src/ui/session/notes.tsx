@@ -7,6 +7,7 @@ import { act, send } from '../state/daemon.ts';
 import { useEngine } from '../state/engines.ts';
 import { showToast } from '../state/toast.ts';
 import { useCall } from '../state/use-call.ts';
+import { WAITS_IN_TERMINAL } from '../wording.ts';
 import { withdrawOffer } from './fork.ts';
 
 interface Props {
@@ -62,9 +63,11 @@ export function LevelNote({ detail: { levelInForce, session } }: Props): ReactNo
   );
 }
 
-export function Unavailable({ detail: { elsewhere, cannotResume } }: Props): ReactNode {
+export function Unavailable({ detail: { elsewhere, cannotResume, session } }: Props): ReactNode {
   const inTerminal =
     'This session is open in a terminal. It shows here live, and a message waits until it is closed there.';
+  if (session.inTerminal && session.status === 'waiting')
+    return <Warning>{WAITS_IN_TERMINAL}. The agent has asked for something there.</Warning>;
   if (!cannotResume && !elsewhere) return null;
   return <Warning>{cannotResume ?? inTerminal}</Warning>;
 }

@@ -7,14 +7,15 @@ import { hrefOn } from '../state/computers.ts';
 import { useEngine } from '../state/engines.ts';
 import { sessionHref } from '../state/route.ts';
 import { useStore } from '../state/use-store.ts';
-import { age } from '../wording.ts';
+import { age, WAITS_IN_TERMINAL } from '../wording.ts';
 
-const dots: Record<SessionStatus | 'unread', { label: string; look: string }> = {
+const dots: Record<SessionStatus | 'unread' | 'terminal', { label: string; look: string }> = {
   idle: { label: 'Idle', look: 'border border-line-strong' },
   unread: { label: 'Unread', look: 'bg-link' },
   working: { label: 'Working', look: 'animate-pulse bg-good' },
   stopping: { label: 'Stopping', look: 'animate-pulse bg-muted' },
   waiting: { label: 'Waiting for you', look: 'bg-warn' },
+  terminal: { label: WAITS_IN_TERMINAL, look: 'border-2 border-warn' },
   failed: { label: 'Failed', look: 'bg-bad' },
 };
 
@@ -33,7 +34,8 @@ export const SessionLink = memo(function SessionLink({
   const engine = useEngine(session.engine);
   const isUnread = session.unread && !open;
   const since = useStore(now, (time) => age(time - session.updatedAt));
-  const dot = dots[isUnread && status === 'idle' ? 'unread' : status];
+  const state = session.inTerminal && status === 'waiting' ? 'terminal' : status;
+  const dot = dots[isUnread && state === 'idle' ? 'unread' : state];
   return (
     <Link
       href={hrefOn(on, sessionHref(sessionId))}

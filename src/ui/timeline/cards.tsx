@@ -76,7 +76,7 @@ function Waiting({ children }: { children: ReactNode }): ReactNode {
 export function Plan({ row }: { row: RowOf<'plan'> }): ReactNode {
   if (use(Awaiting).includes(row.id)) return <Waiting>A plan waits for your review</Waiting>;
   return (
-    <Card title="Plan">
+    <Card title={row.status === 'declined' && !row.decision ? 'Plan · declined' : 'Plan'}>
       <div className="pb-3">
         <RowText row={row}>
           {(text) => <Markdown text={text} streaming={row.status === 'running'} />}

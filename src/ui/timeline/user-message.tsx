@@ -11,6 +11,7 @@ import { Thumbnail } from '../controls/thumbnail.tsx';
 import { act, unsent, useMay } from '../state/daemon.ts';
 import { sessionHref } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
+import { ContextChips } from './context-chips.tsx';
 import { RowText } from './row-text.tsx';
 import { StoredImage } from './stored-image.tsx';
 
@@ -36,6 +37,7 @@ export function UserMessage({ message }: { message: RowOf<'user'> | PendingMessa
   const images: (Image | ImageRef)[] = content.images ?? [];
   return (
     <div className="group flex flex-col items-end pt-3">
+      {'context' in content && content.context && <ContextChips context={content.context} />}
       {images.length > 0 && (
         <div className="mb-1.5 flex flex-wrap justify-end gap-1.5">
           {images.map((image, index) =>
