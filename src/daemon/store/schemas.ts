@@ -6,6 +6,7 @@ import { unpreparedWorktrees } from './migrations/appdata/004-unprepared-worktre
 import { moveSecrets } from './migrations/appdata/005-move-secrets.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
+import { noticesAfterCompact } from './migrations/timeline/003-notices-after-compact.ts';
 
 /** What people asked for. A receipt promises that this survives a power cut. */
 export const appdataSchema: Schema = {
@@ -29,5 +30,6 @@ export const timelineSchema: Schema = {
     // In the order of their numbers. A migration that has been released is never edited.
     firstTimelineTables,
     readerVersions,
+    noticesAfterCompact,
   ],
 };
