@@ -69,6 +69,20 @@ await inWorld(async (world) => {
 });
 
 await inWorld(async (world) => {
+  const git = repository(world, { 'a.txt': 'a' });
+  const session = await world.session('codex');
+  let written = 0;
+  for (const count of [3, 3000, 30_000]) {
+    for (; written < count; written++) world.write(`new/${written % 300}/${written}.txt`, 'text\n');
+    await report(`${count} untracked files`, 5, async () => ({
+      'Uncommitted (ms)': await timed(() => session.call('changes.get', { scope: 'tree' })),
+      'a look for changes (ms)': await timed(() => session.call('git.state')),
+      'git status -uall (ms)': await timed(async () => git('status', '--untracked-files=all')),
+    }));
+  }
+});
+
+await inWorld(async (world) => {
   for (let seed = 1; seed <= 5000; seed++)
     new Transcript({
       engine: 'claude',

@@ -15,17 +15,78 @@ export const ChangedFile = FileChange.extend({
   /** Git's modes, such as `100755` for an executable file. */
   modes: z.object({ before: z.string().optional(), after: z.string().optional() }),
   staged: z.enum(['all', 'some']).optional(),
+  /** A merge or similar left a conflict in it, which is not marked as resolved. */
+  conflicted: z.boolean().optional(),
+  /** It has not been compared yet, so its line counts are 0 until its diff is asked for. */
+  unread: z.boolean().optional(),
+  /** For an uncommitted file: this changes whenever the file does. `git.discard` takes it. */
+  digest: z.string().optional(),
 });
 export type ChangedFile = z.infer<typeof ChangedFile>;
 
 export const Branch = z.object({
   /** `null` when no branch is checked out. */
   name: z.string().nullable(),
-  /** Commits that no remote has. */
+  /** The remote branch that a push goes to, such as `origin/main`. */
+  pushesTo: z.string().optional(),
+  /** Commits that the remote branch lacks. */
   unpushed: z.number(),
+  /** Commits that only the remote branch has, as of the last fetch. */
+  behind: z.number(),
   hasRemote: z.boolean(),
 });
 export type Branch = z.infer<typeof Branch>;
+
+/** What git has stopped in the middle of. `am` applies patches from a mailbox. */
+export const GitOperation = z.object({
+  kind: z.enum(['merge', 'rebase', 'cherry-pick', 'revert', 'am', 'bisect']),
+  /** The commit message that git has prepared. */
+  message: z.string().optional(),
+});
+export type GitOperation = z.infer<typeof GitOperation>;
+
+/** A submodule with uncommitted work in it, or an untracked repository. No commit here holds that. */
+export const InnerRepository = z.object({
+  path: z.string(),
+  kind: z.enum(['submodule', 'nested']),
+});
+export type InnerRepository = z.infer<typeof InnerRepository>;
+
+/** From the last commit to the index, and from the index to the files on disk. */
+export const StagedParts = z.object({
+  staged: z.array(ChangedFile),
+  unstaged: z.array(ChangedFile),
+});
+export type StagedParts = z.infer<typeof StagedParts>;
+
+export const GitState = z.object({
+  /** Of all uncommitted changes. With it, a commit or a discard does what was shown, or nothing. */
+  digest: z.string(),
+  /** A digest of all else that bears on them: the branch, its remote, git's settings and trust. */
+  context: z.string(),
+});
+export type GitState = z.infer<typeof GitState>;
+
+export const Uncommitted = GitState.extend({
+  /** From the last commit to the files on disk. */
+  files: z.array(ChangedFile),
+  /** Present if anything is staged. */
+  parts: StagedParts.optional(),
+  branch: Branch,
+  operation: GitOperation.optional(),
+  repositories: z.array(InnerRepository),
+  /** The repository has filters of its own, which do not run until the folder is trusted. */
+  skipsFilters: z.boolean(),
+  /** The latest discard since the last commit, with the first few of its `count` paths. */
+  lastDiscard: z
+    .object({ discardId: z.string(), paths: z.array(z.string()), count: z.number() })
+    .optional(),
+});
+export type Uncommitted = z.infer<typeof Uncommitted>;
+
+/** What a discard does to the file on disk. */
+export const DiscardEffect = z.enum(['delete', 'overwrite', 'recreate', 'none']);
+export type DiscardEffect = z.infer<typeof DiscardEffect>;
 
 /** A file that changed during the rewound turns, and that the rewind leaves as it is. */
 export const LeftFile = z.object({

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { accountMethods } from './methods/accounts.ts';
 import { computerMethods } from './methods/computer.ts';
+import { gitMethods } from './methods/git.ts';
 import { messageMethods } from './methods/messages.ts';
 import { remoteMethods } from './methods/remote.ts';
 import { sessionMethods } from './methods/sessions.ts';
@@ -15,6 +16,7 @@ export const methods = {
   ...messageMethods,
   ...timelineMethods,
   ...workbenchMethods,
+  ...gitMethods,
   ...accountMethods,
   ...toolMethods,
   ...remoteMethods,

@@ -2,12 +2,12 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeLosslessly, encodeLosslessly } from '../../src/platform/lossless-text.ts';
 
-test('any bytes come back from JSON as they were', () => {
+test('any bytes come back from JSON as they were', async () => {
   const piece = fc.oneof(
     fc.uint8Array({ maxLength: 4 }),
     fc.string({ unit: 'binary', maxLength: 2 }).map((text) => Buffer.from(text)),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const bytes = Buffer.concat(pieces);
       const sent = JSON.parse(JSON.stringify(decodeLosslessly(bytes)));

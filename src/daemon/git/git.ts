@@ -38,6 +38,11 @@ export class Git {
     });
   }
 
+  /** The same git in another folder. */
+  in(folder: string): Git {
+    return new Git(folder, this.#env);
+  }
+
   bytes(args: string[], input: string | Buffer = ''): Promise<Buffer> {
     const options = {
       cwd: this.cwd,

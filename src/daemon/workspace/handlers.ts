@@ -3,6 +3,7 @@ import { openInEditor } from '../../platform/editor.ts';
 import { logFailure } from '../../platform/log.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { limits } from '../../protocol/limits.ts';
+import type { gitMethods } from '../../protocol/methods/git.ts';
 import type { workbenchMethods } from '../../protocol/methods/workbench.ts';
 import type { Project } from '../../protocol/sessions.ts';
 import { inheritTurns } from '../checkpoints/inherit.ts';
@@ -10,16 +11,7 @@ import { listRewinds, putBackFiles } from '../checkpoints/restore.ts';
 import { previewRewind, rewind, undoRewind } from '../checkpoints/rewind.ts';
 import { turnDiff } from '../checkpoints/turn-diff.ts';
 import { Git } from '../git/git.ts';
-import { repositoryRoot } from '../git/repository.ts';
-import {
-  branchOf,
-  commit,
-  discard,
-  push,
-  stage,
-  uncommitted,
-  unstage,
-} from '../git/working-tree.ts';
+import { repositoryRoot, requireRepositoryRoot } from '../git/repository.ts';
 import type { Handlers } from '../rpc/router.ts';
 import { withCopy } from '../sessions/copies.ts';
 import { FileFinder } from './file-finder.ts';
@@ -31,6 +23,7 @@ import {
   readProjectFile,
   type Reach,
 } from './files.ts';
+import { gitHandlers, uncommittedChanges } from './git-handlers.ts';
 import { realFolder } from './paths.ts';
 import { presentFiles, saveSetUp, setTrust, setUpOf, trustIn } from './projects.ts';
 import type { Terminals } from './terminals.ts';
@@ -40,6 +33,7 @@ import { createInWorktree } from './worktrees.ts';
 
 type Served =
   | keyof typeof workbenchMethods
+  | keyof typeof gitMethods
   | 'session.create'
   | 'folder.list'
   | 'file.read'
@@ -56,7 +50,6 @@ export function workspaceHandlers(
   const finder = new FileFinder();
   const cwdOf = (sessionId: string): string => sessions.get(sessionId).conversation.record.cwd;
   const reach = (sessionId: string): Reach => ({ cwd: cwdOf(sessionId), reinsHome });
-  const asked = (sessionId: string): Promise<Git> => gitIn(workspace, cwdOf(sessionId), 'asked');
 
   async function project(cwd: string): Promise<Project> {
     const configuration = presentFiles(
@@ -146,11 +139,9 @@ export function workspaceHandlers(
 
     'changes.get': async ({ sessionId, scope, paths }) => {
       const cwd = cwdOf(sessionId);
-      const git = await gitIn(workspace, cwd, 'background');
-      if (scope !== 'tree')
-        return { files: await turnDiff(sessions.get(sessionId).conversation, scope, paths) };
-      const [files, branch] = await Promise.all([uncommitted(git, paths), branchOf(git)]);
-      return { files, branch };
+      if (scope === 'tree') return uncommittedChanges(workspace, cwd, paths);
+      await requireRepositoryRoot(new Git(realFolder(cwd), await environment));
+      return { files: await turnDiff(sessions.get(sessionId).conversation, scope, paths) };
     },
     'changes.image': async ({ sessionId, path, blob }) => {
       const [cwd, mediaType, read] = [
@@ -165,13 +156,7 @@ export function workspaceHandlers(
         return { mediaType, data: bytes.toString('base64') };
       throw new ReinsError('too-large', `${path} is no image of up to ${limits.fileBytes} bytes.`);
     },
-    'git.stage': async ({ sessionId, paths, staged }) =>
-      (staged ? stage : unstage)(await asked(sessionId), paths),
-    'git.discard': async ({ sessionId, paths }) => discard(await asked(sessionId), paths),
-    'git.commit': async ({ sessionId, message, all = false }) => ({
-      commit: await commit(await asked(sessionId), message, all),
-    }),
-    'git.push': async ({ sessionId }) => push(await asked(sessionId)),
+    ...gitHandlers(workspace),
 
     'file.read': ({ sessionId, path }) => readProjectFile(reach(sessionId), path),
     'file.list': ({ sessionId, path }) => listProjectFolder(reach(sessionId), path),

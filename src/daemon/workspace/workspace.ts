@@ -1,5 +1,5 @@
 import { Git } from '../git/git.ts';
-import { inBackground, refusePrograms } from '../git/programs.ts';
+import { inBackground, inTrustedBackground, refusePrograms } from '../git/programs.ts';
 import { requireRepositoryRoot } from '../git/repository.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { Stores } from '../sessions/conversation.ts';
@@ -18,19 +18,24 @@ export interface Workspace {
   environment: Promise<NodeJS.ProcessEnv>;
 }
 
+export function isTrusted({ stores }: Workspace, cwd: string): boolean {
+  return trustIn(stores.appdata, cwd) === true;
+}
+
 /**
- * Only a call that the person `asked` for, in a folder that they trust, runs a repository's
- * programs.
+ * A repository's programs run only in a folder that the person trusts, and its hooks only for a call
+ * that they `asked` for.
  */
 export async function gitIn(
-  { environment, stores }: Workspace,
+  workspace: Workspace,
   cwd: string,
   why: 'asked' | 'background',
 ): Promise<Git> {
   // A removed worktree must not be taken for a folder without git.
-  const git = new Git(realFolder(cwd), await environment);
+  const git = new Git(realFolder(cwd), await workspace.environment);
   await requireRepositoryRoot(git);
+  if (isTrusted(workspace, cwd)) return why === 'asked' ? git : inTrustedBackground(git);
   if (why === 'background') return inBackground(git);
-  if (!trustIn(stores.appdata, cwd)) await refusePrograms(git);
+  await refusePrograms(git);
   return git;
 }

@@ -1,58 +1,30 @@
 import * as z from 'zod';
 import {
-  Branch,
   ChangedFile,
   PastRewind,
   Restoration,
   Scope,
+  Uncommitted,
   WorktreeRemoval,
 } from '../changes.ts';
 import { Image, OperationId } from '../messages.ts';
 import { Session } from '../sessions.ts';
 import { InSession, mutation, Nothing, Path, query, unrepeatable } from './declare.ts';
 
-const OfPaths = InSession.extend({ paths: z.array(Path).min(1).max(100_000) });
 const Side = z.int().min(1).max(1000);
 
 export const workbenchMethods = {
   'changes.get': query({
-    does: 'Gives changed files with their diffs, whatever made them. `paths` asks for ones that were left out for their size.',
+    does: 'Gives changed files with their diffs, whatever made them. `paths` asks for ones that were left out for their size. Only the scope `tree` gives more than `files`.',
     needs: 'own',
     params: InSession.extend({ scope: Scope, paths: z.array(Path).max(100).optional() }),
-    result: z.object({ files: z.array(ChangedFile), branch: Branch.optional() }),
+    result: Uncommitted.partial().extend({ files: z.array(ChangedFile) }),
   }),
   'changes.image': query({
     does: 'Reads one side of a changed image.',
     needs: 'own',
     params: InSession.extend({ path: Path, blob: z.string().regex(/^[\da-f]{40,64}$/) }),
     result: Image,
-  }),
-  'git.stage': mutation({
-    does: 'Stages or unstages files.',
-    needs: 'own',
-    params: OfPaths.extend({ staged: z.boolean() }),
-    result: Nothing,
-  }),
-  'git.discard': unrepeatable({
-    does: 'Takes files back to the last commit, which deletes new ones.',
-    needs: 'own',
-    params: OfPaths,
-    result: Nothing,
-  }),
-  'git.commit': unrepeatable({
-    does: 'Commits what is staged, or with `all` every change in the project.',
-    needs: 'own',
-    params: InSession.extend({
-      message: z.string().trim().min(1, 'must not be empty').max(100_000),
-      all: z.boolean().optional(),
-    }),
-    result: z.object({ commit: z.string() }),
-  }),
-  'git.push': unrepeatable({
-    does: 'Pushes the branch, and sets its upstream if it has none.',
-    needs: 'own',
-    params: InSession,
-    result: Nothing,
   }),
   'rewind.preview': query({
     does: 'Says what a rewind would do to the files.',

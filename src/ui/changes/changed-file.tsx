@@ -4,7 +4,6 @@ import type { ChangedFile } from '../../protocol/changes.ts';
 import { FileHeading } from '../code/diff.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
 import { imageSource } from '../controls/thumbnail.tsx';
-import { act } from '../state/daemon.ts';
 import { Place } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
 
@@ -15,45 +14,34 @@ interface Props {
   /** For a diff that was too large to come unasked. */
   onAsk: () => void;
   /** Present where files can be staged and discarded. */
-  onChanged: (() => void) | undefined;
+  staging?: { isStaged: boolean; onStage: () => void; onDiscard: () => void } | undefined;
 }
 
-export function ChangedFileHeading({ file, isOpen, onToggle, onAsk, onChanged }: Props): ReactNode {
-  const { sessionId } = use(Place).timeline;
-  const { path, movedTo, staged, binary, hunks, change } = file;
-  const paths = movedTo ? [path, movedTo] : [path];
-  function discard(): void {
-    if (
-      confirm(change === 'add' ? `Delete ${path}?` : `Discard all uncommitted changes to ${path}?`)
-    )
-      act('git.discard', { sessionId, paths }, onChanged);
-  }
+export function ChangedFileHeading({ file, isOpen, onToggle, onAsk, staging }: Props): ReactNode {
+  const { path, movedTo, binary, hunks, conflicted } = file;
+  const name = movedTo ? `${path} → ${movedTo}` : path;
   return (
     <>
       <FileHeading file={file}>
+        {conflicted && <span className="text-xs font-medium text-bad">conflict</span>}
         <div className="-mr-1 flex shrink-0 items-center">
-          {onChanged && (
+          {staging && (
             <>
               <label className="flex min-h-control min-w-control items-center justify-center gap-1.5 px-1 text-xs text-muted">
                 <input
                   type="checkbox"
-                  aria-label={`Stage ${path}`}
-                  checked={staged === 'all'}
-                  ref={(box) => {
-                    if (box) box.indeterminate = staged === 'some';
-                  }}
-                  onChange={({ target }) =>
-                    act('git.stage', { sessionId, paths, staged: target.checked }, onChanged)
-                  }
+                  aria-label={`Stage ${name}`}
+                  checked={staging.isStaged}
+                  onChange={staging.onStage}
                 />
                 <span className="max-md:hidden">Stage</span>
               </label>
-              <IconButton icon={Trash2} label={`Discard ${path}`} onClick={discard} />
+              <IconButton icon={Trash2} label={`Discard ${name}`} onClick={staging.onDiscard} />
             </>
           )}
           <IconButton
             icon={isOpen ? ChevronDown : ChevronRight}
-            label={`${isOpen ? 'Fold' : 'Open'} ${path}`}
+            label={`${isOpen ? 'Fold' : 'Open'} ${name}`}
             onClick={onToggle}
           />
         </div>
@@ -68,17 +56,17 @@ export function ChangedFileHeading({ file, isOpen, onToggle, onAsk, onChanged }:
   );
 }
 
-function Binary({
-  file: { path, movedTo = path, change, blobs },
-}: {
-  file: ChangedFile;
-}): ReactNode {
+function Binary({ file }: { file: ChangedFile }): ReactNode {
+  const { path, movedTo = path, change, blobs, digest } = file;
   if (!/\.(png|jpe?g|gif|webp)$/i.test(movedTo))
     return <p className="p-3 text-sm text-muted">A binary file.</p>;
   return (
     <div className="flex h-48 gap-2 p-2">
       {change !== 'add' && <Picture label="Before" path={path} blob={blobs.before} />}
-      {change !== 'delete' && <Picture label="After" path={movedTo} blob={blobs.after} />}
+      {/* A file on disk has no id, so the key has it read again when it changes. */}
+      {change !== 'delete' && (
+        <Picture key={digest} label="After" path={movedTo} blob={blobs.after} />
+      )}
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import { ChevronsDownUp, ChevronsUpDown, Columns2, Rows2 } from 'lucide-react';
-import { use, useMemo, useState, type ReactNode } from 'react';
-import type { Scope } from '../../protocol/changes.ts';
-import { CodeLines } from '../code/code-lines.tsx';
+import { use, useEffect, useEffectEvent, useMemo, useState, type ReactNode } from 'react';
+import type { ChangedFile, Scope, Uncommitted } from '../../protocol/changes.ts';
+import type { Params } from '../../protocol/methods.ts';
+import { CodeLines, type Listing } from '../code/code-lines.tsx';
 import { listingOf } from '../code/diff.tsx';
 import { Empty } from '../controls/empty.tsx';
 import { IconButton } from '../controls/icon-button.tsx';
@@ -15,8 +16,13 @@ import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { LineCounts } from '../timeline/step.tsx';
 import { ChangedFileHeading } from './changed-file.tsx';
-import { commentingIn, SendComments } from './comments.tsx';
+import { UnsentComments, useComments } from './comments.tsx';
 import { CommitBar } from './commit-bar.tsx';
+import { DiscardDialog } from './discard-dialog.tsx';
+import { GitNotes } from './git-notes.tsx';
+import { sectionsOf } from './sections.ts';
+import { useGitActions } from './use-git-actions.ts';
+import { useGitState } from './use-git-state.ts';
 
 const scopes = { 'Last turn': 'turn', Session: 'session', Uncommitted: 'tree' } satisfies Record<
   string,
@@ -37,39 +43,65 @@ export function ChangesPanel(): ReactNode {
   const phone = useStore(isPhone);
   const split = useStore(prefersSplit) && !phone;
   const [asked, setAsked] = useState<string[]>([]);
-  const [folded, setFolded] = useState<readonly string[]>([]);
+  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
+  const [discarding, setDiscarding] = useState<Params<'git.discard'>>();
   const scope = scopes[name];
-  const {
-    result: latest,
-    error,
-    refresh,
-  } = useQuery('changes.get', { sessionId, scope, paths: asked });
+  const query = useQuery('changes.get', { sessionId, scope, paths: asked });
+  const { result: latest, error, refresh } = query;
   useRefreshing(refresh);
   // While a long diff is fetched the others stay, and so does the place in them.
   const [last, setLast] = useState({ scope, result: latest });
   if (latest && latest !== last.result) setLast({ scope, result: latest });
   const result = latest ?? (last.scope === scope && !error ? last.result : undefined);
+  const uncommitted = scope === 'tree' ? (result as Uncommitted | undefined) : undefined;
 
+  const watched = useGitState(sessionId, scope === 'tree');
+  const actions = useGitActions(watched, refresh);
+  const { run } = actions;
+  const catchUp = useEffectEvent(() => {
+    const { state } = watched;
+    if (state?.digest !== result?.digest || state?.context !== result?.context) refresh();
+  });
+  useEffect(() => {
+    if (watched.state !== undefined) catchUp();
+  }, [watched.state]);
+
+  const sections = useMemo(() => (result ? sectionsOf(result) : []), [result]);
   const listings = useMemo(
     () =>
-      (result?.files ?? []).map((file) => {
-        const { path } = file;
-        const isOpen = !folded.includes(path);
-        const heading = (
-          <ChangedFileHeading
-            file={file}
-            isOpen={isOpen}
-            onToggle={() =>
-              setFolded((all) => (isOpen ? [...all, path] : all.filter((one) => one !== path)))
-            }
-            onAsk={() => setAsked((all) => [...all.slice(-20), path])}
-            onChanged={result?.branch && refresh}
-          />
-        );
-        return listingOf(isOpen ? file : { ...file, hunks: undefined }, heading);
+      sections.flatMap(({ title, isStaged, files }): Listing[] => {
+        const listFile = (file: ChangedFile): Listing => {
+          const { path, movedTo } = file;
+          const isOpen = !folded.has(path);
+          const target = { sessionId, paths: movedTo ? [path, movedTo] : [path] };
+          const staging = uncommitted && {
+            isStaged,
+            onStage: () => run('git.stage', { ...target, staged: !isStaged }),
+            onDiscard: () =>
+              setDiscarding({
+                ...target,
+                keepStaged: !isStaged,
+                digest: file.digest ?? uncommitted.digest,
+              }),
+          };
+          const heading = (
+            <ChangedFileHeading
+              file={file}
+              isOpen={isOpen}
+              onToggle={() => setFolded(folded.symmetricDifference(new Set([path])))}
+              onAsk={() => setAsked((all) => [...all.slice(-20), path])}
+              staging={staging}
+            />
+          );
+          return listingOf(isOpen ? file : { ...file, hunks: undefined }, heading);
+        };
+        const heading = <h3 className="px-3 pt-3 pb-1 text-xs font-medium text-muted">{title}</h3>;
+        return [...(title ? [{ path: '', heading, lines: [] }] : []), ...files.map(listFile)];
       }),
-    [result, folded, refresh],
+    [sections, folded, sessionId, uncommitted, run],
   );
+  const comments = useComments(sessionId, listings);
+  const isUnfinished = uncommitted?.operation || uncommitted?.repositories.length;
 
   return (
     <PanelFrame title="Changes" note={result && <LineCounts files={result.files} />} wide={split}>
@@ -82,11 +114,12 @@ export function ChangesPanel(): ReactNode {
         />
         <IconButton
           className="ml-auto"
-          icon={folded.length ? ChevronsUpDown : ChevronsDownUp}
-          label={folded.length ? 'Open all' : 'Fold all'}
-          onClick={() =>
-            setFolded(folded.length ? [] : (result?.files ?? []).map(({ path }) => path))
-          }
+          icon={folded.size ? ChevronsUpDown : ChevronsDownUp}
+          label={folded.size ? 'Open all' : 'Fold all'}
+          onClick={() => {
+            const paths = sections.flatMap(({ files }) => files.map(({ path }) => path));
+            setFolded(new Set(folded.size ? [] : paths));
+          }}
         />
         {!phone && (
           <IconButton
@@ -96,20 +129,39 @@ export function ChangesPanel(): ReactNode {
           />
         )}
       </div>
-      {listings.length > 0 ? (
+      {listings.length > 0 && (
         <CodeLines
           key={scope}
           label="Diff"
           listings={listings}
           split={split}
-          commenting={commentingIn(sessionId)}
+          commenting={comments}
         />
-      ) : (
-        <Empty>{error ?? (result ? nothing[scope] : 'Comparing…')}</Empty>
       )}
-      <SendComments sessionId={sessionId} />
-      {result?.branch && (
-        <CommitBar branch={result.branch} files={result.files} onChanged={refresh} />
+      {listings.length === 0 && result && (
+        <Empty>
+          {isUnfinished ? 'No file here differs from the last commit.' : nothing[scope]}
+        </Empty>
+      )}
+      {!result && <Empty>{error ?? 'Comparing…'}</Empty>}
+      {error && asked.length > 0 && (
+        <button type="button" className="button m-3" onClick={() => setAsked([])}>
+          Back to the list
+        </button>
+      )}
+      <UnsentComments sessionId={sessionId} comments={comments} />
+      {uncommitted && (
+        <>
+          <GitNotes changes={uncommitted} actions={actions} onTrusted={() => void watched.look()} />
+          <CommitBar changes={uncommitted} actions={actions} />
+        </>
+      )}
+      {discarding && (
+        <DiscardDialog
+          request={discarding}
+          onDiscard={(request) => run('git.discard', request)}
+          onClose={() => setDiscarding(undefined)}
+        />
       )}
     </PanelFrame>
   );

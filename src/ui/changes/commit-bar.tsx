@@ -1,45 +1,47 @@
 import { GitBranch } from 'lucide-react';
-import { use, useState, type ReactNode } from 'react';
-import type { Branch, ChangedFile } from '../../protocol/changes.ts';
+import { use, useEffect, useState, type ReactNode } from 'react';
+import type { Uncommitted } from '../../protocol/changes.ts';
 import { draftOf } from '../composer/draft.ts';
-import { Failure } from '../controls/failure.tsx';
-import { act } from '../state/daemon.ts';
 import { Place } from '../state/session-views.ts';
-import { useCall } from '../state/use-call.ts';
-import { useQuery } from '../state/use-query.ts';
+import { showToast } from '../state/toast.ts';
 import { useStore } from '../state/use-store.ts';
 import { counted } from '../wording.ts';
+import type { GitActions } from './use-git-actions.ts';
 
-export function CommitBar({
-  branch,
-  files,
-  onChanged,
-}: {
-  branch: Branch;
-  files: ChangedFile[];
-  onChanged: () => void;
-}): ReactNode {
-  const {
-    cwd,
-    timeline: { sessionId },
-  } = use(Place);
+interface Props {
+  changes: Uncommitted;
+  actions: GitActions;
+}
+
+export function CommitBar({ changes, actions }: Props): ReactNode {
+  const { sessionId } = use(Place).timeline;
+  const { branch, files, parts, operation, digest } = changes;
   const draft = draftOf(`commit ${sessionId}`).text;
   const message = useStore(draft);
-  const commit = useCall('git.commit', () => {
-    draft.set('');
-    onChanged();
-  });
-  const push = useCall('git.push', onChanged);
-  const [last, setLast] = useState<'commit' | 'push'>('commit');
-  const { error } = { commit, push }[last];
-  const project = useQuery('project.inspect', error ? { cwd } : undefined);
-  const staged = files.filter((file) => file.staged).length;
+  const [committed, setCommitted] = useState<string>();
+  const prepared = operation?.message;
+  useEffect(() => {
+    if (!prepared || draft.get()) return;
+    draft.set(prepared);
+    return () => {
+      if (draft.get() === prepared) draft.set('');
+    };
+  }, [draft, prepared]);
+
+  // A merge is worth a commit even if it changes no file.
+  const canCommit = files.length > 0 || operation?.kind === 'merge';
+  const isBusy = actions.running !== undefined;
+  function commit(): void {
+    actions.run('git.commit', { sessionId, message, all: !parts, digest }, (result) => {
+      draft.set('');
+      setCommitted(result.commit);
+      if (result.changedByHooks.length > 0)
+        showToast(`Your hooks changed ${result.changedByHooks.join(', ')} in this commit.`);
+    });
+  }
   return (
     <div className="flex shrink-0 flex-col gap-2 border-t p-2">
-      <div tabIndex={error ? 0 : -1} className="scroller max-h-32 px-1 empty:hidden">
-        <Failure>{error}</Failure>
-      </div>
-      {files.length > 0 && (
+      {canCommit && (
         <textarea
           aria-label="Commit message"
           placeholder="Commit message"
@@ -56,45 +58,37 @@ export function CommitBar({
           <GitBranch />{' '}
           <span className="truncate">
             {branch.name ?? 'No branch'}
-            {commit.result && ` · committed ${commit.result.commit}`}
+            {branch.pushesTo && branch.unpushed > 0 && ` → ${branch.pushesTo}`}
+            {branch.behind > 0 && ` · ${branch.behind} behind`}
+            {committed && ` · committed ${committed}`}
           </span>
         </p>
-        {project.result && !project.result.trusted && (
+        {branch.pushesTo && branch.unpushed > 0 && (
           <button
             type="button"
+            disabled={isBusy}
             className="button"
-            onClick={() => act('project.trust', { cwd, trusted: true }, project.refresh)}
-          >
-            Trust this folder
-          </button>
-        )}
-        {branch.hasRemote && branch.unpushed > 0 && (
-          <button
-            type="button"
-            disabled={push.busy}
-            className="button"
-            onClick={() => {
-              setLast('push');
-              push.call({ sessionId });
-            }}
+            onClick={() => actions.run('git.push', { sessionId })}
           >
             Push {counted(branch.unpushed, 'commit')}
           </button>
         )}
-        {files.length > 0 && (
+        {canCommit && (
           <button
             type="button"
-            disabled={commit.busy || !message.trim()}
+            disabled={isBusy || !message.trim() || files.some(({ conflicted }) => conflicted)}
             className="button"
-            onClick={() => {
-              setLast('commit');
-              commit.call({ sessionId, message, all: staged === 0 });
-            }}
+            onClick={commit}
           >
-            Commit {staged ? `${staged} staged` : 'all'}
+            {commitLabel(changes)}
           </button>
         )}
       </div>
     </div>
   );
+}
+
+function commitLabel({ files, parts }: Uncommitted): string {
+  if (parts) return `Commit ${parts.staged.length} staged`;
+  return files.length > 0 ? 'Commit all' : 'Commit the merge';
 }

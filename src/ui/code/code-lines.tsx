@@ -12,8 +12,8 @@ export interface Listing {
 }
 
 export interface Commenting {
-  start(path: string, line: Line): void;
-  below(path: string, line: Line): ReactNode;
+  start(line: Line): void;
+  below(line: Line): ReactNode;
 }
 
 interface Props {
@@ -30,7 +30,7 @@ interface Cell {
   index: number;
 }
 
-type Item = { heading: ReactNode } | { path: string; cells: (Cell | undefined)[] };
+type Item = { heading: ReactNode } | { cells: (Cell | undefined)[] };
 
 const LINE_HEIGHT = 20;
 
@@ -48,7 +48,7 @@ export function CodeLines({ label, listings, split = false, commenting }: Props)
 
   function draw(item: Item): ReactElement {
     if ('heading' in item) return <div>{item.heading}</div>;
-    const { path, cells } = item;
+    const { cells } = item;
     const lines = [...new Set(cells.flatMap((cell) => cell?.line ?? []))];
     return (
       <div>
@@ -65,15 +65,14 @@ export function CodeLines({ label, listings, split = false, commenting }: Props)
                 }
                 spans={highlighted?.[cell.index]}
                 digits={digits}
-                onComment={commenting && (() => commenting.start(path, cell.line))}
+                onComment={commenting && (() => commenting.start(cell.line))}
               />
             ) : (
               <div key={side} className="bg-side" />
             ),
           )}
         </div>
-        {commenting &&
-          lines.map((line, index) => <div key={index}>{commenting.below(path, line)}</div>)}
+        {commenting && lines.map((line, index) => <div key={index}>{commenting.below(line)}</div>)}
       </div>
     );
   }
@@ -89,10 +88,10 @@ export function CodeLines({ label, listings, split = false, commenting }: Props)
 
 function layOut(listings: Listing[], split: boolean) {
   let index = 0;
-  const items = listings.flatMap(({ path, heading, lines }): Item[] => {
+  const items = listings.flatMap(({ heading, lines }): Item[] => {
     const cells = lines.map((line) => ({ line, index: index++ }));
     const rows = split ? sideBySide(cells) : cells.map((cell) => [cell]);
-    return [...(heading ? [{ heading }] : []), ...rows.map((row) => ({ path, cells: row }))];
+    return [...(heading ? [{ heading }] : []), ...rows.map((row) => ({ cells: row }))];
   });
   const sources = listings
     .filter(({ lines }) => lines.length > 0)

@@ -3,10 +3,12 @@ import { messageOf } from '../../protocol/errors.ts';
 import { coverPage } from './cover-page.ts';
 import { localVersion, NewerStorage, openStorage, type Migration } from './migrate.ts';
 import { firstTables } from './migrations/001-first-tables.ts';
+import { commentAnchors } from './migrations/002-comment-anchors.ts';
 
 const migrations: Migration[] = [
   // In the order of their numbers. A migration that has been released is never edited.
   firstTables,
+  commentAnchors,
 ];
 
 const isUpToDate = localVersion() === migrations.length;
