@@ -1,5 +1,5 @@
 // One build's command line meets the other's daemon, on the same computer.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { version } from '../../package.json';
@@ -21,13 +21,29 @@ test("today's command line takes over from a released daemon that is idle", asyn
   expect((await world.cli('status', '--json')).json).toMatchObject([{ version }]);
 });
 
-test("the released command line works with today's daemon, as a script does", async ({
+test.runIf(process.platform === 'linux')(
+  "the released command line works with today's daemon, as a script does",
+  async ({ world, released }) => {
+    const session = await world.session('codex');
+    expect((await released.cli('send', session.sessionId, 'Hi', '--wait')).stdout).toBe(
+      'echo: Hi\n',
+    );
+    expect(await released.json('status')).toMatchObject([{ version, pid: world.daemon.pid }]);
+  },
+);
+
+test('where the address holds no secret, the released command line is told to update', async ({
   world,
   released,
 }) => {
-  const session = await world.session('codex');
-  expect((await released.cli('send', session.sessionId, 'Hi', '--wait')).stdout).toBe('echo: Hi\n');
-  expect(await released.json('status')).toMatchObject([{ version, pid: world.daemon.pid }]);
+  await world.start();
+  // As on macOS and Windows.
+  const root = world.env.REINS_HOME;
+  const { secret: _, ...address } = JSON.parse(readFileSync(join(root, 'daemon.json'), 'utf8'));
+  world.write('daemon.json', JSON.stringify(address), { root });
+
+  const message = `This command line (Reins 0.1.0) is older than the running daemon (Reins ${version}). Update this command line.`;
+  expect(await released.cli('ls')).toMatchObject({ code: 1, stderr: `reins: ${message}\n` });
 });
 
 test('a set-up that failed under the release is run by Try again', async ({ world, released }) => {

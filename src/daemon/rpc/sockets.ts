@@ -12,6 +12,7 @@ import {
 import { limits } from '../../protocol/limits.ts';
 import type { Device } from '../devices/devices.ts';
 import type { SignIn } from '../devices/sign-in.ts';
+import { MISSING_SECRET, refuseOutdatedCommandLine } from './outdated-clients.ts';
 import type { Peers } from './peers.ts';
 import type { Router } from './router.ts';
 import { isOwnRequest } from './web.ts';
@@ -46,6 +47,8 @@ export function serveSockets(
     const isOurs = isOwnRequest(request) && request.url === '/rpc';
     const device = isOurs && signIn.deviceWith(secretIn(request));
     if (device) return server.handleUpgrade(request, socket, head, (ws) => serve(ws, device));
+    if (isOurs && secretIn(request) === MISSING_SECRET)
+      return server.handleUpgrade(request, socket, head, refuseOutdatedCommandLine);
     socket.on('error', () => socket.destroy());
     socket.end(`HTTP/1.1 ${isOurs ? '401 Unauthorized' : '403 Forbidden'}\r\n\r\n`);
   };
