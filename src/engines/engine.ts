@@ -277,6 +277,8 @@ export interface Transcripts {
    * one may have a base too, whose bytes `length` does not count.
    */
   baseOf(firstLine: unknown): { path: string; length: number } | undefined;
+  /** Whether a conversation has dropped its last turns, and moved to this file from the other. */
+  supersedes?(fileName: string, other: string): boolean;
   reader(firstLine: unknown): Reader;
   /** For `fork`: the place just before this message, if it began a turn. */
   cutBefore(message: Entry, earlier: Iterable<Entry>): string | undefined;

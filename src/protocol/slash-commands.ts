@@ -5,12 +5,12 @@ export interface SlashCommand {
   argument: string;
 }
 
-/**
- * A command is a first word with a slash at its start and none later. So "/tmp/x fails" and
- * "// a comment" are ordinary messages.
- */
+/** Any word without a slash, or a skill of one folder, such as `apps/web:deploy`. */
+const COMMAND = /^\s*\/(?=[\p{L}\p{N}_.])([^\s/]+|\S{1,200}:\p{L}[^\s/]*)(?:\s+|$)/u;
+
+/** Nothing for an ordinary message, which may start with a path or a comment. */
 export function slashCommand(text: string): SlashCommand | undefined {
-  const [start, name] = /^\s*\/([\p{L}\p{N}_][^\s/]*)(?:\s+|$)/u.exec(text) ?? [];
+  const [start, name] = COMMAND.exec(text) ?? [];
   return start && name ? { name, argument: text.slice(start.length) } : undefined;
 }
 

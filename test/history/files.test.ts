@@ -56,13 +56,14 @@ describe.for(ENGINES)('%s', (engine) => {
     const firstTurn = readFileSync(file.path);
     const session = await opened(world, file.turn('Two', '2'));
     writeFileSync(file.path, firstTurn);
-    expect(await session.story()).toEqual(TWO_TURNS);
+    const kept = [...TWO_TURNS, 'notice: error'];
+    expect(await session.story()).toEqual(kept);
 
     file.turn('Three', '3');
     writeFileSync(`${file.path}.new`, readFileSync(file.path, 'utf8').replaceAll('\n', '   \n'));
     renameSync(`${file.path}.new`, file.path);
     await session.row((row) => row.kind === 'assistant' && row.text === '3');
-    expect(await session.story()).toEqual([...TWO_TURNS, 'user: Three', 'assistant: 3']);
+    expect(await session.story()).toEqual([...kept, 'user: Three', 'assistant: 3']);
   });
 
   test('a file that is moved is followed to its new place', async ({ world }) => {

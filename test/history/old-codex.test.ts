@@ -98,6 +98,19 @@ test("after a crash, the turn's rows are the file's", async ({ world }) => {
   ]);
 });
 
+test('after a crash, the text that was streaming stays', async ({ world }) => {
+  const session = await opened(world, oldRollout(world));
+  await session.send(world.model.script('More', [say(['Half of an answer', gate()])]));
+  await session.row((row) => row.kind === 'assistant' && row.text === 'Half of an answer');
+  await world.restart('SIGKILL');
+  await session.rest();
+  expect((await session.story()).slice(STORY.length)).toEqual([
+    'user: More',
+    'assistant (interrupted): Half of an answer',
+    'notice: interrupted',
+  ]);
+});
+
 test('a turn that was rolled back is left out', async ({ world }) => {
   const session = await opened(
     world,

@@ -29,6 +29,7 @@ export function readAsItGrows(engine: string, bytes: Buffer, sizes: number[]) {
     sessionId: 'session',
     name: 'segment',
     isChild: false,
+    mayBeCopy: false,
     locate: () => ({ path, transcripts }),
   };
   // A new follower for each step, as after a restart.

@@ -1,4 +1,6 @@
 // What the screen shows of a conversation, beside what the model is sent.
+import { globSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { prompts } from '../control/steps.ts';
 import { TestSession } from '../session.ts';
@@ -29,4 +31,12 @@ export async function rewindTo(session: TestSession, text: string) {
 export async function forkOf(world: World, session: TestSession, rowId?: string) {
   const fork = await session.call('session.fork', { rowId, operationId: crypto.randomUUID() });
   return new TestSession(world, fork.sessionId);
+}
+
+/** The transcript that a session's engine writes now. */
+export async function fileOf(world: World, session: TestSession) {
+  const { engineSessionId } = (await session.call('session.detail')).session;
+  const pattern = `.{codex/sessions,claude/projects}/**/*${engineSessionId}.jsonl`;
+  const [path] = globSync(pattern, { cwd: world.home });
+  return join(world.home, path);
 }

@@ -83,7 +83,22 @@ const actions: Record<string, [number, Action]> = {
     onAny(({ timeline }, { id }) => timeline.amend(id, (row) => ({ ...row, status: 'running' }))),
   ],
   withdraw: [1, onAny(({ timeline }, { id }) => timeline.withdraw({ id }))],
-  checkpoint: [1, ({ timeline }) => timeline.checkpoint()],
+  rollBack: [
+    1,
+    ({ timeline }, _, newId) =>
+      expect(() =>
+        timeline.transaction(() => {
+          timeline.interrupt();
+          timeline.put({
+            id: newId(),
+            kind: 'assistant',
+            status: 'running',
+            text: 'Never stored.',
+          });
+          throw new Error('No room.');
+        }),
+      ).toThrow('No room.'),
+  ],
   restart: [1, (sim) => sim.restart()],
 
   loadOlder: [6, (sim) => sim.loadOlder()],

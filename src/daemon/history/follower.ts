@@ -4,6 +4,14 @@ import type { UsageFact } from '../accounts/usage.ts';
 import type { Database } from '../store/database.ts';
 import type { Timeline } from '../timeline/timeline.ts';
 import { chunkBefore, chunkFrom, type Found, type Readable } from './chunks.ts';
+import {
+  adjustTo,
+  changeSince,
+  tellOfLosses,
+  tellOfUnreadable,
+  type OpenTranscript,
+  type Reading,
+} from './file-changes.ts';
 import { lineStart } from './lines.ts';
 import { addOrphan, olderRows } from './older-rows.ts';
 import { storePicture } from './pictures.ts';
@@ -17,7 +25,7 @@ import {
   type Progress,
 } from './progress.ts';
 import { Rereading } from './rereading.ts';
-import { openTranscript, type TranscriptFile } from './transcript-file.ts';
+import { openTranscript } from './transcript-file.ts';
 import { isStop, UnfinishedTurn } from './unfinished-turn.ts';
 
 export interface Source {
@@ -25,6 +33,8 @@ export interface Source {
   /** The engine's id for a segment, or the id of a subagent's row. */
   name: string;
   isChild: boolean;
+  /** A segment after the first may begin with a copy of rows that came from an earlier one. */
+  mayBeCopy: boolean;
   locate(): { path: string; transcripts: Transcripts } | undefined;
 }
 
@@ -37,12 +47,12 @@ export interface Sink {
   isOwnRun(): boolean;
 }
 
-type Open = Readable & { bytes: TranscriptFile } & Disposable;
-
 /** Reads one transcript into rows, a short step at a time: from its end backwards, and as it grows. */
 export class Follower {
   readonly source: Source;
   readonly unfinishedTurn: UnfinishedTurn;
+  /** When it was last looked at, the file was empty or had lost its format. */
+  isUnreadable = false;
   readonly #sink: Sink;
   readonly #transcript: number;
   #progress: Progress | undefined;
@@ -77,61 +87,59 @@ export class Follower {
       if (this.#progress.start > 0) this.#readOlder(file);
       return false;
     }
-    if (
-      this.progress.end > bytes.size ||
-      this.progress.fingerprint !== fingerprint(bytes, this.progress.end)
-    )
-      this.#startOver(file);
+    if (!this.#keepUpWith(file)) return false;
 
     const { end, facts } = chunkFrom(file, this.progress.end);
-    if (end === this.progress.end) return false;
+    const hasMore = end > this.progress.end && end < bytes.size;
+    if (end === this.progress.end && !this.progress.replaced) return false;
     this.#commit((progress) => {
       if (!this.#sink.isOwnRun()) this.unfinishedTurn.retract(progress, facts);
       Object.assign(progress, {
         end,
         fingerprint: fingerprint(bytes, end),
+        file: bytes.name,
         hasLiveIds: file.reader.hasLiveIds,
       });
-      timeline.inBulk(facts.length, () => facts.forEach((fact) => this.#takeNewer(fact, progress)));
+      for (const fact of facts) this.#takeNewer(fact, progress);
+      if (progress.replaced && !hasMore) tellOfLosses(progress, this.#readingOf(file));
     });
-    return end < bytes.size;
+    return hasMore;
   }
 
   /** Reads a step of what lies before all that was read, and says whether there is more. */
   readOlder(): boolean {
     if (this.progress.start === 0) return false;
     using file = this.#open();
-    if (file) this.#readOlder(file);
+    if (file && this.#keepUpWith(file) && this.progress.start > 0) this.#readOlder(file);
     else this.#sink.timeline.hasUnread = false;
     return this.#sink.timeline.hasUnread;
   }
 
   /**
-   * If an older reader made this transcript's rows, corrects them, a step at a time. A transcript
-   * that `mayBeCopy` is read from its first own row, since the rows before that are another's.
+   * If an older reader made this transcript's rows or left gaps, corrects them, a step at a time. A
+   * copy is read from its first own row, since the rows before that are another transcript's.
    */
-  *readAgain(mayBeCopy: boolean): Generator<void> {
-    const { reader, start, end, fingerprint: seen, hasLiveIds } = this.progress;
-    using file = reader !== READER_VERSION && start === 0 ? this.#open(true) : undefined;
-    if (!file || end > file.bytes.size || seen !== fingerprint(file.bytes, end)) return;
+  *readAgain(): Generator<void> {
+    const { reader, start, end, hasGaps, hasLiveIds } = this.progress;
+    const isDue = (reader !== READER_VERSION || hasGaps) && start === 0;
+    using file = isDue ? this.#open(true) : undefined;
+    if (!file || changeSince(this.progress, file)) return;
     const { db, timeline } = this.#sink;
     const placed = timeline.origins.placedIn(this.#transcript);
     const rereading = new Rereading(timeline, (row, isOwnTurn) =>
       this.#isLeftOut(row, isOwnTurn, hasLiveIds === true),
     );
-    for (let at = mayBeCopy ? (placed[0]?.offset ?? end) : 0; at < end;) {
+    for (let at = this.source.mayBeCopy ? (placed[0]?.offset ?? end) : 0; at < end;) {
       const chunk = chunkFrom(file, at);
       if (chunk.end === at) return;
       const facts = chunk.facts.filter((fact) => fact.at < end);
-      this.#commit(() =>
-        timeline.inBulk(facts.length, () => {
-          for (const fact of facts) {
-            if (fact.type === 'usage') this.#sink.count(fact);
-            else if (fact.type === 'image') storePicture(db, this.source.sessionId, fact);
-            else rereading.take(fact);
-          }
-        }),
-      );
+      this.#commit(() => {
+        for (const fact of facts) {
+          if (fact.type === 'usage') this.#sink.count(fact);
+          else if (fact.type === 'image') storePicture(db, this.source.sessionId, fact);
+          else rereading.take(fact);
+        }
+      });
       at = chunk.end;
       yield;
     }
@@ -141,7 +149,10 @@ export class Follower {
       const obsolete = rereading.obsolete(placed.map(({ id }) => id));
       timeline.correct(this.#transcript, rereading.missing(), obsolete);
       timeline.hide(this.#transcript, abandoned(progress.branches));
+      for (const [id, offset] of hasGaps ? rereading.offsets : [])
+        timeline.origins.move(id, { transcript: this.#transcript, offset });
       progress.reader = READER_VERSION;
+      progress.hasGaps = undefined;
     });
   }
 
@@ -172,14 +183,19 @@ export class Follower {
 
   /**
    * A crash can lose the last live rows, and in an old format the file's rows cannot be matched with
-   * those that were seen. So the last turn's rows are replaced by the file's.
+   * those that were seen. So the last turn's rows are replaced by the file's. This gives the text
+   * that was streaming, which is in no file.
    */
-  replaceLastTurn(): void {
+  replaceLastTurn(): RowContent[] {
     const { hasLiveIds, lastMessage } = this.progress;
     using file = hasLiveIds === false && lastMessage ? this.#open() : undefined;
-    if (!file || !lastMessage) return;
+    if (!file || !lastMessage || changeSince(this.progress, file)) return [];
+    const { timeline } = this.#sink;
+    const last = timeline.page().rows.at(-1);
+    const isCutShort = last?.status === 'interrupted' && 'text' in last;
+    const streamed = isCutShort ? timeline.content(last.id) : undefined;
     this.#commit((progress) => {
-      if (lastMessage.rowId) this.#sink.timeline.withdraw({ after: lastMessage.rowId });
+      if (lastMessage.rowId) timeline.withdraw({ after: lastMessage.rowId });
       const end = lastMessage.offset;
       Object.assign(progress, {
         end,
@@ -187,6 +203,7 @@ export class Follower {
         lastMessage: undefined,
       });
     });
+    return streamed ? [streamed] : [];
   }
 
   #takeNewer(fact: Found, progress: Progress): void {
@@ -211,6 +228,10 @@ export class Follower {
         progress.branches.push([fact.offset, fact.at]);
         return timeline.hide(this.#transcript, abandoned(progress.branches));
       case 'row':
+        if (progress.replaced === 'seeking') {
+          if (!timeline.origins.isFrom(fact.row.id, this.#transcript)) return;
+          progress.replaced = 'reading';
+        }
         if (
           this.#isLeftOut(
             fact.row,
@@ -244,7 +265,7 @@ export class Follower {
     return isStop(row) || !canMatch;
   }
 
-  #readOlder(file: Open): void {
+  #readOlder(file: OpenTranscript): void {
     const { db, timeline } = this.#sink;
     const { start, facts } = chunkBefore(file, this.progress.start);
     this.#commit((progress) => {
@@ -269,32 +290,27 @@ export class Follower {
     });
   }
 
-  /**
-   * The file is no longer the one that was read. Its rows stay, since engines cut things, and their
-   * ids keep them from showing twice. Only those that a revert has dropped, or whose ids a change of
-   * format has made useless, give way.
-   */
-  #startOver({ bytes, reader }: Open): void {
-    const { start, end, hasLiveIds } = this.progress;
-    const kept = hasLiveIds === reader.hasLiveIds ? Math.min(bytes.inherited, end) : 0;
-    const isRewrite = kept > 0 || hasLiveIds !== reader.hasLiveIds;
-    const from = isRewrite ? kept : lineStart(bytes, Math.min(start, bytes.size));
-    this.#commit((progress) => {
-      const branches = kept > 0 ? progress.branches.filter(([, at]) => at < kept) : [];
-      if (isRewrite) this.#sink.timeline.withdraw({ transcript: this.#transcript, offset: kept });
-      else this.#sink.timeline.origins.unplace(this.#transcript);
-      Object.assign(progress, {
-        start: Math.min(start, from),
-        end: from,
-        fingerprint: fingerprint(bytes, from),
-        branches,
-      });
-    });
+  /** Deals with any change to what was read before, and says whether the file can be read. */
+  #keepUpWith(file: OpenTranscript): boolean {
+    const change = changeSince(this.progress, file);
+    this.isUnreadable = change === 'unreadable';
+    if (change === 'unreadable') tellOfUnreadable(file, this.#sink.timeline);
+    else if (change) this.#commit((progress) => adjustTo(change, progress, this.#readingOf(file)));
+    else if (this.#progress && this.#progress.file !== file.bytes.name)
+      this.#commit((progress) => (progress.file = file.bytes.name));
+    // Older rows are to be had again once a file has been put back.
+    if (!this.isUnreadable && this.progress.start > 0) this.#sink.timeline.hasUnread = true;
+    return !this.isUnreadable;
+  }
+
+  #readingOf(file: OpenTranscript): Reading {
+    const { mayBeCopy } = this.source;
+    return { file, timeline: this.#sink.timeline, transcript: this.#transcript, mayBeCopy };
   }
 
   #commit(change: (progress: Progress) => void): void {
     const progress = structuredClone(this.progress);
-    this.#sink.db.transaction(() => {
+    this.#sink.timeline.transaction(() => {
       change(progress);
       saveProgress(this.#sink.db, this.#transcript, progress);
     });
@@ -302,7 +318,7 @@ export class Follower {
   }
 
   /** With `ownReader`, what the reader learns does not disturb the reading of new lines. */
-  #open(ownReader = false): Open | undefined {
+  #open(ownReader = false): OpenTranscript | undefined {
     const { path, transcripts } = this.source.locate() ?? {};
     if (!path || !transcripts) return undefined;
     const bytes = openTranscript(path, transcripts);
@@ -315,6 +331,8 @@ export class Follower {
       this.#reading = { path, reader: fresh };
     return {
       name: this.source.name,
+      path,
+      transcripts,
       bytes,
       reader: ownReader ? transcripts.reader(bytes.firstLine) : this.#reading.reader,
       [Symbol.dispose]: bytes[Symbol.dispose],

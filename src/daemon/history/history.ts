@@ -68,6 +68,7 @@ export class History {
     const transcripts = await this.ready();
     for (const follower of new Set([...this.#segments(), ...this.#followers.values()])) {
       await this.#repeat(() => !this.#owner.isOwnRun() && follower.readNewer());
+      if (follower.progress.hasGaps) await this.#readAgain(follower);
     }
     const id = !this.#owner.isOwnRun() && this.current?.source.name;
     const holder = id ? transcripts.openElsewhere(id).get(id) : undefined;
@@ -82,8 +83,9 @@ export class History {
   async readEndOfRun(crashed: boolean): Promise<void> {
     await this.ready();
     const follower = this.current;
-    if (crashed) follower?.replaceLastTurn();
+    const streamed = (crashed && follower?.replaceLastTurn()) || [];
     await this.#repeat(() => follower?.readNewer() === true);
+    for (const row of streamed) this.#owner.timelines.of().put(row);
   }
 
   /** Reads what a page before this position needs. By default that is the newest. */
@@ -109,17 +111,12 @@ export class History {
         () => follower.readOlder(),
         () => between(this.#segments()[0]?.progress.start ?? 0),
       );
-    const readAgain = async (follower: Follower, mayBeCopy: boolean): Promise<void> => {
-      using steps = follower.readAgain(mayBeCopy);
-      await this.#repeat(
-        () => !steps.next().done,
-        () => between(0),
-      );
-    };
+    const readAgain = (follower: Follower): Promise<void> =>
+      this.#readAgain(follower, () => between(0));
     await this.catchUp();
-    for (const [index, follower] of this.#segments().entries()) {
+    for (const follower of this.#segments()) {
       await readOlder(follower);
-      await readAgain(follower, index > 0);
+      await readAgain(follower);
     }
     // A Set's loop also visits the subagents that subagents are found to have started.
     const subagents = new Set(this.#owner.timelines.of().subagents());
@@ -127,7 +124,7 @@ export class History {
       const child = this.#child(subagent);
       await this.#repeat(() => !this.#owner.isOwnRun() && child.readNewer());
       await readOlder(child);
-      await readAgain(child, false);
+      await readAgain(child);
       for (const id of this.#owner.timelines.of(subagent).subagents()) subagents.add(id);
     }
     this.#endOrphanedRows();
@@ -149,6 +146,11 @@ export class History {
   /** Any reading that is under way fails at its next step. */
   close(reason: Error): void {
     this.#closed.abort(reason);
+  }
+
+  async #readAgain(follower: Follower, between?: () => Promise<void>): Promise<void> {
+    using steps = follower.readAgain();
+    await this.#repeat(() => !steps.next().done, between);
   }
 
   async #repeat(
@@ -184,14 +186,16 @@ export class History {
   #segments(): Follower[] {
     return this.#owner
       .segments()
-      .map((name) =>
-        this.#follower({ name, isChild: false }, (transcripts) => transcripts.locate(name)),
+      .map((name, index) =>
+        this.#follower({ name, isChild: false, mayBeCopy: index > 0 }, (transcripts) =>
+          transcripts.locate(name),
+        ),
       );
   }
 
   #child(name: string): Follower {
     let path: string | undefined;
-    return this.#follower({ name, isChild: true }, (transcripts) => {
+    return this.#follower({ name, isChild: true, mayBeCopy: false }, (transcripts) => {
       const parents = this.#owner.segments().flatMap((id) => transcripts.locate(id) ?? []);
       if (!path || !existsSync(path))
         path = parents.map((parent) => transcripts.locateChild(parent, name)).find(Boolean);
@@ -200,7 +204,7 @@ export class History {
   }
 
   #follower(
-    { name, isChild }: Pick<Source, 'name' | 'isChild'>,
+    { name, isChild, mayBeCopy }: Pick<Source, 'name' | 'isChild' | 'mayBeCopy'>,
     pathIn: (transcripts: Transcripts) => string | undefined,
   ): Follower {
     const known = this.#followers.get(name);
@@ -213,7 +217,7 @@ export class History {
       return transcripts && path ? { path, transcripts } : undefined;
     };
     const follower = new Follower(
-      { sessionId: owner.sessionId, name, isChild, locate },
+      { sessionId: owner.sessionId, name, isChild, mayBeCopy, locate },
       {
         db: this.#db,
         timeline: owner.timelines.of(subagent),

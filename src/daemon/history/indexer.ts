@@ -5,18 +5,28 @@ import type { Indexing } from '../../protocol/search.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import type { Database } from '../store/database.ts';
+import { StorageError } from '../store/storage-error.ts';
 
 /** Whoever has just started Reins, or a run that has just changed a file, comes first. */
 const DELAY_MS = 1500;
 /** Long enough for a session to be read and drawn. */
 const MAKE_WAY_MS = 200;
-const COUNT_LEFT =
-  'SELECT count(*) AS sessions, total(size) AS bytes FROM files WHERE unreadIn IS NOT NULL';
+const UNREAD =
+  'FROM files WHERE unreadIn IS NOT NULL AND path NOT IN (SELECT value FROM json_each(?))';
+const COUNT_LEFT = `SELECT count(*) AS sessions, total(size) AS bytes ${UNREAD}`;
 const DONE: Indexing = { sessionsLeft: 0, percent: 100 };
 
 interface Left {
   sessions: number;
   bytes: number;
+}
+
+interface UnreadFile {
+  path: string;
+  size: number;
+  changedAt: number;
+  /** The id of its session. */
+  unreadIn: string;
 }
 
 /** Reads what no page has asked for yet, newest session first, and makes it all searchable. */
@@ -25,6 +35,8 @@ export class Indexer {
   readonly #sessions: Sessions;
   readonly #db: Database;
   readonly #index: SearchIndex;
+  /** Files that could not be read. They stay marked as unread, so the next daemon tries again. */
+  readonly #unreadable = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #working: Promise<void> | undefined;
   #pause: PromiseWithResolvers<void> | undefined;
@@ -56,10 +68,11 @@ export class Indexer {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#working ??= this.#work()
+      .then(() => this.progress.set(DONE))
       .catch((error: unknown) => this.#complain(error))
       .finally(() => {
-        [this.#working, this.#total] = [undefined, 0];
-        this.progress.set(DONE);
+        this.#working = undefined;
+        this.#total = 0;
       });
     return this.#working;
   }
@@ -72,36 +85,49 @@ export class Indexer {
   async #work(): Promise<void> {
     const left: Left = { sessions: 0, bytes: 0 };
     for (let file = this.#next(); file; file = this.#next()) {
-      const { path, size, changedAt, unreadIn } = file;
+      const { path, size, changedAt } = file;
       // Files that change meanwhile are counted once these are done.
-      if (left.sessions === 0) Object.assign(left, this.#db.get<Left>(COUNT_LEFT));
+      if (left.sessions === 0) Object.assign(left, this.#db.get<Left>(COUNT_LEFT, this.#skipped));
       this.#total = Math.max(this.#total, left.bytes);
       // Reading and indexing take about as long as each other.
       this.#report(left, 0);
-      await this.#sessions
-        .visit(unreadIn, ({ conversation }) =>
-          conversation.readAll((unread) => {
-            this.#report(left, (size - unread) / 2);
-            return this.#rest();
-          }),
-        )
-        .catch((error: unknown) => this.#complain(error));
+      const isRead = await this.#read(file, (unread) => this.#report(left, (size - unread) / 2));
       await this.#indexRows((share) => this.#report(left, (size * (1 + share)) / 2));
-      this.#db.run(
-        'UPDATE files SET unreadIn = NULL WHERE path = ? AND size = ? AND changedAt = ?',
-        path,
-        size,
-        changedAt,
-      );
+      if (this.#closed) return;
+      const sql = 'UPDATE files SET unreadIn = NULL WHERE path = ? AND size = ? AND changedAt = ?';
+      if (isRead) this.#db.run(sql, path, size, changedAt);
+      else this.#unreadable.add(path);
       left.sessions -= 1;
       left.bytes -= size;
     }
     await this.#indexRows(() => undefined);
   }
 
-  #next(): { path: string; size: number; changedAt: number; unreadIn: string } | undefined {
-    const sql = 'SELECT * FROM files WHERE unreadIn IS NOT NULL ORDER BY changedAt DESC LIMIT 1';
-    return this.#closed ? undefined : this.#db.get(sql);
+  /** Says whether all of the file's session was read. If Reins's own storage fails, it throws. */
+  async #read({ unreadIn }: UnreadFile, report: (unread: number) => void): Promise<boolean> {
+    try {
+      await this.#sessions.visit(unreadIn, ({ conversation }) =>
+        conversation.readAll((unread) => {
+          report(unread);
+          return this.#rest();
+        }),
+      );
+      return true;
+    } catch (error) {
+      if (this.#closed || error instanceof StorageError) throw error;
+      if (!this.#sessions.exists(unreadIn)) return true;
+      this.#complain(error);
+      return false;
+    }
+  }
+
+  get #skipped(): string {
+    return JSON.stringify([...this.#unreadable]);
+  }
+
+  #next(): UnreadFile | undefined {
+    const sql = `SELECT * ${UNREAD} ORDER BY changedAt DESC LIMIT 1`;
+    return this.#closed ? undefined : this.#db.get(sql, this.#skipped);
   }
 
   async #indexRows(report: (share: number) => void): Promise<void> {

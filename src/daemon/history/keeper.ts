@@ -20,8 +20,11 @@ export class Keeper {
     this.#folder = join(reinsHome, 'kept');
   }
 
+  /** A hard link is emptied with its file, and is of no use then. */
   has(engineSessionId: string): boolean {
-    return existsSync(this.#list(engineSessionId));
+    const [transcript] = this.#paths(engineSessionId);
+    const copy = transcript && this.#copy(engineSessionId, transcript);
+    return !!copy && !!statSync(copy, { throwIfNoEntry: false })?.size;
   }
 
   keep(engineSessionId: string, paths: string[]): void {
@@ -45,7 +48,7 @@ export class Keeper {
   }
 
   #paths(engineSessionId: string): string[] {
-    return this.has(engineSessionId)
+    return existsSync(this.#list(engineSessionId))
       ? (JSON.parse(readFileSync(this.#list(engineSessionId), 'utf8')) as string[])
       : [];
   }

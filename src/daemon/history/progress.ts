@@ -3,6 +3,7 @@ import { READER_VERSION, type TurnState } from '../../engines/engine.ts';
 import type { Database } from '../store/database.ts';
 import type { Span } from '../timeline/row-store.ts';
 import type { Bytes } from './lines.ts';
+import type { TranscriptFile } from './transcript-file.ts';
 
 /** Which bytes of a transcript have been read, and how it stood there. Commits with their rows. */
 export interface Progress {
@@ -10,6 +11,15 @@ export interface Progress {
   end: number;
   /** Of the bytes just before `end`. If they change, the file was cut or replaced. */
   fingerprint: number;
+  /** The file's name. Reins 0.1.0 left it out. */
+  file?: string;
+  /**
+   * The file was replaced, and is being read once more. A copy is `seeking` until the first of its
+   * own rows, since the rows that it was copied from may have other ids.
+   */
+  replaced?: 'seeking' | 'reading';
+  /** Rows are missing among those that were read, until it has been read again. */
+  hasGaps?: boolean;
   hasLiveIds?: boolean;
   /** The `READER_VERSION` that has read all of it. The first version left this out. */
   reader?: number;
@@ -27,12 +37,13 @@ export interface Progress {
   branches: Span[];
 }
 
-export function nothingRead(bytes: Bytes | undefined, at = 0): Progress {
+export function nothingRead(bytes: TranscriptFile | undefined, at = 0): Progress {
   const turn = at === 0 ? 'finished' : undefined;
   return {
     start: at,
     end: at,
     fingerprint: bytes ? fingerprint(bytes, at) : 0,
+    file: bytes?.name,
     reader: READER_VERSION,
     turn,
     ambiguous: false,

@@ -31,6 +31,11 @@ export class Rereading {
     if (fact.type === 'damaged') this.#hasMetDamage = true;
   }
 
+  /** Where each row of the file begins. */
+  get offsets(): ReadonlyMap<string, number> {
+    return this.#offsets;
+  }
+
   /** The rows that are not stored, each with the stored rows that are next to it in the file. */
   missing(): MissingRow[] {
     const missing: MissingRow[] = [];

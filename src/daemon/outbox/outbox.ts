@@ -28,6 +28,12 @@ export class Outbox {
     return appdata.get<{ sessionId: string }>(sql, queueId)?.sessionId;
   }
 
+  /** Of all sessions' messages, the texts that hold a word. */
+  static textsHolding(appdata: Database, word: string): string[] {
+    const sql = "SELECT text FROM outbox WHERE state != 'removed' AND instr(text, ?)";
+    return appdata.all<{ text: string }>(sql, word).map(({ text }) => text);
+  }
+
   /** Those that are neither delivered nor removed, in the order of sending. */
   entries(): OutboxEntry[] {
     const sql = `SELECT * FROM outbox WHERE sessionId = ? AND ${UNDELIVERED} ORDER BY rank`;

@@ -1,6 +1,7 @@
 import type { Approval } from '../../protocol/approvals.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { methods, type Method } from '../../protocol/methods.ts';
+import { slashCommand } from '../../protocol/slash-commands.ts';
 import type { Device } from '../devices/devices.ts';
 
 /** Whatever in a request's parameters can name a session, or widen access. */
@@ -39,10 +40,10 @@ export function checkGuest(own: string, method: Method, params: Named, lookups: 
   if (!isInReach)
     throw new ReinsError('forbidden', 'A guest reaches only the session that was shared.');
   // An engine's commands change its settings and read its other sessions, with no approval.
-  if ([params.text, params.reason].some((text) => text?.trimStart().startsWith('/'))) {
+  if ([params.text, params.reason].some((text) => text && slashCommand(text))) {
     throw new ReinsError(
       'forbidden',
-      'Only the owner can run commands. Do not start a message with "/".',
+      'Only the owner can run commands. Do not start a message with a word like "/name".',
     );
   }
   if (choice === 'always')

@@ -122,7 +122,7 @@ export class Conversation {
     }
     if (!begun || !id || !this.history.transcripts || this.#path() || this.stores.keeper.has(id))
       return undefined;
-    const gone = `${this.engine.info.label}'s transcript of this session is gone`;
+    const gone = `${this.engine.info.label}'s transcript of this session is gone or empty`;
     return new ReinsError('not-found', `${gone}, so it cannot go on. Start a new session.`);
   }
 
@@ -238,6 +238,7 @@ export class Conversation {
   async #meaningOfAbsence(released: boolean, crashed: boolean): Promise<Lookup> {
     try {
       await this.history.readEndOfRun(crashed);
+      if (this.history.current?.isUnreadable) return 'unreadable';
       if (this.record.begun && !this.#path()) return 'unreadable';
       if (!released) return 'still-writing';
       return this.history.current?.progress.ambiguous ? 'ambiguous' : 'absent';

@@ -63,10 +63,7 @@ export class LiveRun implements RunListener {
       this.pump();
       changed();
     });
-    this.#pacer = new Pacer({
-      apply: (fact) => this.#guard(() => conversation.apply(fact)),
-      checkpoint: () => this.#guard(() => conversation.timelines.of().checkpoint()),
-    });
+    this.#pacer = new Pacer((fact) => this.#guard(() => conversation.apply(fact)));
   }
 
   /** The first reason to end is the one that counts. Nothing is sent or approved after it. */

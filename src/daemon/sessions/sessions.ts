@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import type { Engine, RunSpec } from '../../engines/engine.ts';
 import { logFailure } from '../../platform/log.ts';
 import { stayAwake } from '../../platform/stay-awake.ts';
@@ -7,7 +6,6 @@ import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Session } from '../../protocol/sessions.ts';
 import { Approvals } from '../approvals/approvals.ts';
-import { attachmentsFolder } from '../outbox/attachments.ts';
 import { once } from '../store/operations.ts';
 import { setting, type Setting } from '../store/settings.ts';
 import { purge } from '../timeline/purge.ts';
@@ -18,6 +16,7 @@ import type { RunTool } from './live-run.ts';
 import { LoadedSessions } from './loaded-sessions.ts';
 import type { Runner, RunnerContext } from './runner.ts';
 import { atRest, OpenSession } from './session.ts';
+import { attachmentsOf, removeAttachments } from './shared-attachments.ts';
 import { Spare } from './spare.ts';
 
 type NewSession = Omit<Params<'session.create'>, 'operationId' | 'worktree'>;
@@ -185,9 +184,11 @@ export class Sessions {
   async delete({ sessionId, transcript }: Params<'session.delete'>): Promise<void> {
     const { runner, conversation } = this.get(sessionId);
     const { records, keeper, timeline, appdata } = this.#stores;
-    const { cwd } = conversation.record;
+    const { record } = conversation;
+    const { cwd } = record;
     runner.stop();
     await Promise.all([runner.rested(), this.#context.spare.drop()]);
+    const attachments = await attachmentsOf(conversation);
     if (transcript) await conversation.history.removeTranscripts();
     this.#loaded.unload(sessionId, new ReinsError('not-found', 'This session has been deleted.'));
     for (const id of conversation.segments()) keeper.forget(id);
@@ -195,10 +196,10 @@ export class Sessions {
     records.delete(sessionId);
     for (const db of [timeline, appdata]) db.emptyLog();
     for (const listener of this.#deleteListeners) listener(sessionId);
-    await rm(attachmentsFolder(this.#stores.dataFolder, sessionId), {
-      recursive: true,
-      force: true,
-    });
+    await removeAttachments(attachments, record, {
+      stores: this.#stores,
+      visit: (other, work) => this.visit(other, (session) => work(session.conversation)),
+    }).catch(logFailure('Attachments could not be removed', { sessionId }));
     await this.#stores.checkpoints
       .forget({ sessionId, cwd })
       .catch(logFailure('Checkpoints could not be removed', { sessionId }));

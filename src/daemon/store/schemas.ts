@@ -7,6 +7,7 @@ import { moveSecrets } from './migrations/appdata/005-move-secrets.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
 import { noticesAfterCompact } from './migrations/timeline/003-notices-after-compact.ts';
+import { streamedText } from './migrations/timeline/004-streamed-text.ts';
 
 /** What people asked for. A receipt promises that this survives a power cut. */
 export const appdataSchema: Schema = {
@@ -31,5 +32,6 @@ export const timelineSchema: Schema = {
     firstTimelineTables,
     readerVersions,
     noticesAfterCompact,
+    streamedText,
   ],
 };

@@ -24,6 +24,16 @@ export function partsOf(content: RowContent): Parts {
   return content as Parts;
 }
 
+/** Streamed pieces add to a row's text, or else to its output. */
+export function streamedPart(content: RowContent): Part {
+  return 'text' in content ? 'text' : 'output';
+}
+
+export function withAppended(content: RowContent, text: string): RowContent {
+  const part = streamedPart(content);
+  return { ...content, [part]: (partsOf(content)[part] ?? '') + text };
+}
+
 /** Splits a row into the head that pages carry and the parts that do not fit in it. */
 export function split({ content, position, revision }: WholeRow): { head: Row; bodies: Parts } {
   const head: Row & Parts = { ...content, position, revision };

@@ -2,26 +2,24 @@ import type { RowFact } from '../../engines/engine.ts';
 
 /** With a frame to draw it, a piece is on screen within about 70 ms. Each batch costs every page a redraw. */
 const BATCH_MS = 60;
-const BATCHES_PER_CHECKPOINT = 40;
 
 type Append = Extract<RowFact, { type: 'append' }>;
 
 /** Lets the first piece of a stream through at once, and the rest in batches. */
 export class Pacer {
-  readonly #sink: { apply(fact: RowFact): void; checkpoint(): void };
+  readonly #apply: (fact: RowFact) => void;
   readonly #waiting = new Map<string, Append>();
   #timer: NodeJS.Timeout | undefined;
-  #batches = 0;
 
-  constructor(sink: { apply(fact: RowFact): void; checkpoint(): void }) {
-    this.#sink = sink;
+  constructor(apply: (fact: RowFact) => void) {
+    this.#apply = apply;
   }
 
   /** Any other fact goes behind the text that came before it. */
   add(fact: RowFact): void {
     if (fact.type !== 'append') {
       this.flush();
-      return this.#sink.apply(fact);
+      return this.#apply(fact);
     }
     const key = `${fact.subagent} ${fact.id}`;
     this.#waiting.set(key, { ...fact, text: (this.#waiting.get(key)?.text ?? '') + fact.text });
@@ -33,7 +31,7 @@ export class Pacer {
     this.#timer = undefined;
     const batch = [...this.#waiting.values()];
     this.#waiting.clear();
-    for (const fact of batch) this.#sink.apply(fact);
+    for (const fact of batch) this.#apply(fact);
   }
 
   #tick(): void {
@@ -41,6 +39,5 @@ export class Pacer {
     this.flush();
     if (!streaming) return;
     this.#timer = setTimeout(() => this.#tick(), BATCH_MS);
-    if (++this.#batches % BATCHES_PER_CHECKPOINT === 0) this.#sink.checkpoint();
   }
 }

@@ -29,6 +29,12 @@ export class RowOrigins {
     this.#db.run(sql, transcript, offset, this.#timeline, id);
   }
 
+  /** Corrects the offset of a row that came from this transcript. */
+  move(id: string, { transcript, offset }: Origin): void {
+    const sql = 'UPDATE rows SET offset = ? WHERE timeline = ? AND id = ? AND transcript = ?';
+    this.#db.run(sql, offset, this.#timeline, id, transcript);
+  }
+
   /** Forgets where a transcript's rows are in it, but not that they came from it. */
   unplace(transcript: number): void {
     this.#db.run('UPDATE rows SET offset = NULL WHERE transcript = ?', transcript);

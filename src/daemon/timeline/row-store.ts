@@ -2,7 +2,7 @@ import type { Part, Row, RowContent } from '../../protocol/rows.ts';
 import type { HistoryMark, TimelineRef } from '../../protocol/timeline.ts';
 import type { Database } from '../store/database.ts';
 import { addBodies, readBodies, readPiece, replaceBodies } from './body-store.ts';
-import { join, split, type WholeRow } from './heads.ts';
+import { join, partsOf, split, withAppended, type WholeRow } from './heads.ts';
 import { insertRows, type MissingRow } from './insert-rows.ts';
 import { RowOrigins, type Origin } from './row-origins.ts';
 
@@ -74,10 +74,32 @@ export class RowStore {
     return stored && { ...this.#withBodies(stored), hidden: stored.hidden !== 0 };
   }
 
+  /** The running rows, with all that has streamed into them. */
   overlay(): WholeRow[] {
+    return this.#db.all<Stored>(`${SHOWN} AND epoch IS NULL`, this.#timeline).map((stored) => {
+      const whole = this.#withBodies(stored);
+      const sql = 'SELECT text FROM streamed WHERE row = ? ORDER BY piece';
+      const pieces = this.#db.all<{ text: string }>(sql, stored.row);
+      const streamed = pieces.map(({ text }) => JSON.parse(text) as string).join('');
+      return streamed ? { ...whole, content: withAppended(whole.content, streamed) } : whole;
+    });
+  }
+
+  /** Stores a piece of a running row, at a cost that does not grow with the row. */
+  append(id: string, text: string): void {
+    const sql =
+      'INSERT INTO streamed (row, text) SELECT row, ? FROM rows WHERE timeline = ? AND id = ?';
+    this.#db.run(sql, JSON.stringify(text), this.#timeline, id);
+  }
+
+  /** The whole text of every message of the person's, hidden ones too. */
+  messageTexts(): string[] {
     return this.#db
-      .all<Stored>(`${SHOWN} AND epoch IS NULL`, this.#timeline)
-      .map((stored) => this.#withBodies(stored));
+      .all<Stored>(
+        "SELECT row, head FROM rows WHERE timeline = ? AND kind = 'user'",
+        this.#timeline,
+      )
+      .map((stored) => partsOf(this.#withBodies(stored).content).text ?? '');
   }
 
   subagents(): string[] {
@@ -127,7 +149,10 @@ export class RowStore {
         head.kind,
         JSON.stringify(head),
       );
-      if (stored) replaceBodies(this.#db, stored.row, bodies);
+      if (stored) {
+        replaceBodies(this.#db, stored.row, bodies);
+        this.#db.run('DELETE FROM streamed WHERE row = ?', stored.row);
+      }
       this.#saveCounters(counters);
     });
     return head;
@@ -190,6 +215,10 @@ export class RowStore {
         rows.after,
       );
     return remove('transcript = ?2 AND offset >= ?3', rows.transcript, rows.offset);
+  }
+
+  transaction(change: () => void): void {
+    this.#db.transaction(change);
   }
 
   /** Changes history with `change`, and stores the counters with it if that says that it did. */

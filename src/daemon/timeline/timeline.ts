@@ -2,7 +2,15 @@ import { ReinsError } from '../../protocol/errors.ts';
 import type { Part, Row, RowContent } from '../../protocol/rows.ts';
 import type { Change, HistoryMark, Page, Step } from '../../protocol/timeline.ts';
 import { PIECE_LENGTH } from './body-store.ts';
-import { HEAD_LENGTH, partsOf, pieceOf, split, type WholeRow } from './heads.ts';
+import {
+  HEAD_LENGTH,
+  partsOf,
+  pieceOf,
+  split,
+  streamedPart,
+  withAppended,
+  type WholeRow,
+} from './heads.ts';
 import type { MissingRow } from './insert-rows.ts';
 import { reviseBy } from './revise.ts';
 import type { RowOrigins } from './row-origins.ts';
@@ -24,11 +32,12 @@ export class Timeline {
   hasUnread = false;
   readonly #store: RowStore;
   readonly #watchers = new Set<Watcher>();
-  readonly #overlay = new Map<string, WholeRow>();
+  #overlay = new Map<string, WholeRow>();
   /** Positions kept for rows that are known to be coming. */
-  readonly #reserved = new Map<string, number>();
+  #reserved = new Map<string, number>();
   #counters: Counters;
-  #inBulk = false;
+  /** During a transaction, what watchers are to be told once it has committed. */
+  #unpublished: Change[] | undefined;
 
   constructor(store: RowStore) {
     this.#store = store;
@@ -57,6 +66,10 @@ export class Timeline {
   /** A row with every part whole. */
   content(id: string): RowContent | undefined {
     return this.#whole(id)?.content;
+  }
+
+  messageTexts(): string[] {
+    return this.#store.messageTexts();
   }
 
   subagents(): string[] {
@@ -100,13 +113,15 @@ export class Timeline {
   append(id: string, text: string): void {
     const held = this.#overlay.get(id);
     if (!held) return;
-    const part = 'text' in held.content ? 'text' : 'output';
+    const part = streamedPart(held.content);
     const before = partsOf(held.content)[part] ?? '';
-    const content = { ...held.content, [part]: before + text };
-    const { length } = before + text;
+    const content = withAppended(held.content, text);
+    const length = before.length + text.length;
     const limit = HEAD_LENGTH[part];
     if (before.length <= limit && length > limit) return this.#write(content, held);
 
+    // It is stored before it is shown, since no engine would have it after a crash.
+    this.#store.append(id, text);
     const { position } = held;
     this.#overlay.set(id, { content, position, revision: ++this.#counters.revision });
     if (length > limit) this.#publish({ type: 'grow', position, part, length });
@@ -118,13 +133,6 @@ export class Timeline {
     const rows = [...this.#overlay.values()].map(({ content }) => content);
     for (const row of rows) this.put({ ...row, status: 'interrupted', presumed });
     return rows.map(({ id }) => id);
-  }
-
-  /** Stores the text that has streamed so far, which no engine would have after a crash. */
-  checkpoint(): void {
-    for (const row of this.#overlay.values()) {
-      if ('text' in row.content) this.#store.save(row, this.#counters);
-    }
   }
 
   /** Adds rows before the first. Watchers come by them as they page. */
@@ -160,17 +168,25 @@ export class Timeline {
     this.#rewrite(() => this.#store.remove(rows));
   }
 
-  /** For changes read from disk, where a terminal can have made thousands since the last look. */
-  inBulk(count: number, change: () => void): void {
-    if (count <= MOST_SINGLE_CHANGES) return change();
+  /** Makes several changes, all or none. Watchers hear of them only after the commit. */
+  transaction(change: () => void): void {
+    if (this.#unpublished) return change();
     const { generation, epoch } = this.#counters;
-    this.#inBulk = true;
+    const rollBack = this.#remember();
+    const changes: Change[] = [];
+    this.#unpublished = changes;
     try {
-      change();
+      this.#store.transaction(change);
+    } catch (error) {
+      rollBack();
+      throw error;
     } finally {
-      this.#inBulk = false;
-      this.#sendSnapshot({ generation, epoch });
+      this.#unpublished = undefined;
     }
+    // A terminal can have made thousands of changes since the last look.
+    if (changes.length > MOST_SINGLE_CHANGES || this.#counters.generation !== generation)
+      this.#sendSnapshot({ generation, epoch });
+    else for (const single of changes) this.#send(single);
   }
 
   lacksRowsBefore(position = this.#end()): boolean {
@@ -239,17 +255,32 @@ export class Timeline {
     const counters = { generation: generation + 1, epoch, revision: revision + 1 };
     if (!this.#store.rewrite(change, counters)) return;
     this.#counters = counters;
-    // What has streamed into a row is not on disk.
-    const open = this.#store
-      .overlay()
-      .map((row) => ({ ...(this.#overlay.get(row.content.id) ?? row), position: row.position }));
+    // The revisions that streamed text takes are not on disk.
+    const open = this.#store.overlay().map((row) => ({
+      ...row,
+      revision: this.#overlay.get(row.content.id)?.revision ?? row.revision,
+    }));
     this.#overlay.clear();
     for (const row of open) this.#overlay.set(row.content.id, row);
     this.#sendSnapshot(undefined);
   }
 
   #sendSnapshot(since: HistoryMark | undefined): void {
-    if (!this.#inBulk) for (const watcher of this.#watchers) watcher(this.#snapshot(since));
+    if (!this.#unpublished && this.#watchers.size > 0) this.#send(this.#snapshot(since));
+  }
+
+  /** Gives a function that puts back all that is held in memory now. */
+  #remember(): () => void {
+    const { hasUnread } = this;
+    const counters = { ...this.#counters };
+    const overlay = new Map(this.#overlay);
+    const reserved = new Map(this.#reserved);
+    return () => {
+      this.hasUnread = hasUnread;
+      this.#counters = counters;
+      this.#overlay = overlay;
+      this.#reserved = reserved;
+    };
   }
 
   /** Memory and watchers follow the disk, so a failed write changes nothing. */
@@ -277,8 +308,13 @@ export class Timeline {
   }
 
   #publish(step: Step): void {
-    if (this.#inBulk) return;
-    for (const watcher of this.#watchers) watcher({ ...step, revision: this.#counters.revision });
+    const change = { ...step, revision: this.#counters.revision };
+    if (this.#unpublished) this.#unpublished.push(change);
+    else this.#send(change);
+  }
+
+  #send(change: Change): void {
+    for (const watcher of this.#watchers) watcher(change);
   }
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SDKAssistantMessage } from '@anthropic-ai/claude-agent-sdk/core';
 import type { Problem } from '../../protocol/sessions.ts';
+import { slashCommand } from '../../protocol/slash-commands.ts';
 import type { Outgoing, Phase, RunEvent, RunListener } from '../engine.ts';
 import { textOf } from '../facts.ts';
 import type { EngineMessage } from './host-messages.ts';
@@ -51,8 +52,10 @@ export class Turns {
   }
 
   sent({ operationId, text }: Outgoing): void {
-    const isCommand = text.trimStart().startsWith('/');
-    this.#sent.set(operationId, { isCommand, opens: !this.inTurn, started: false });
+    const isCommand = slashCommand(text) !== undefined;
+    // Claude keeps whatever starts with a slash, even a path, for a turn of its own.
+    const opens = !this.inTurn || text.trimStart().startsWith('/');
+    this.#sent.set(operationId, { isCommand, opens, started: false });
   }
 
   /** Call before the message's rows are reported, so that a proof comes before the answer. */

@@ -64,6 +64,7 @@ export function codexTranscripts(
       const path = base && find(byFileId, base.thread_id);
       return path ? { path, length: base.end_byte_offset } : undefined;
     },
+    supersedes: (fileName, other) => revision(fileName) > revision(other),
     reader: (firstLine) => readerFor(firstLine as Line | undefined),
     cutBefore: (_, earlier) => turnBegunAfter(earlier as Iterable<Entry<Line>>),
     join: (stretches) => joinRollouts(join(home, 'sessions'), stretches as Stretch<Line>[]),

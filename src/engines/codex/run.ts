@@ -1,5 +1,6 @@
 import type { Level, Settings } from '../../protocol/engines.ts';
 import type { Problem, Task } from '../../protocol/sessions.ts';
+import { slashCommand } from '../../protocol/slash-commands.ts';
 import { within } from '../deadline.ts';
 import type { Outgoing, Phase, Run, RunListener, RunSpec } from '../engine.ts';
 import { textOf } from '../facts.ts';
@@ -76,9 +77,10 @@ export class CodexRun implements Run {
     if (!this.#loaded) return;
     const { operationId, text } = message;
     this.#review?.abort();
-    const sent = /^\s*\/compact(\s|$)/.test(text)
-      ? this.#compact(this.#loaded, operationId)
-      : this.#startTurn(this.#loaded, message);
+    const sent =
+      slashCommand(text)?.name === 'compact'
+        ? this.#compact(this.#loaded, operationId)
+        : this.#startTurn(this.#loaded, message);
     this.#lastSent = sent.catch((error: unknown) => {
       // If Codex died instead, only its transcript can say what it did.
       if (error instanceof Rejection) this.#refuse(operationId, error.message);
@@ -127,7 +129,8 @@ export class CodexRun implements Run {
     message: Outgoing,
   ): Promise<void> {
     const { operationId, images } = message;
-    const text = message.text.replace(/^\s*\/plan\s+(?=\S)/, '');
+    const command = slashCommand(message.text);
+    const text = (command?.name === 'plan' && command.argument) || message.text;
     const { level, model, effort } = this.#settings;
     this.#planning ||= text !== message.text;
     this.#unrecorded.set(operationId, undefined);
