@@ -1,4 +1,6 @@
 import { describe, expect } from 'vitest';
+import { AppServer } from '../../src/engines/codex/app-server.ts';
+import { codexBinary } from '../../src/platform/engine-binaries.ts';
 import { inTerminal } from '../history/terminal.ts';
 import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
@@ -23,6 +25,36 @@ test('Codex: a fork of a fork shows the whole conversation', async ({ world }) =
   expect(await session.story()).toEqual(
     ['A', 'B', 'C'].flatMap((text) => [`user: ${text}`, `assistant: echo: ${text}`]),
   );
+});
+
+test("Claude: its own command to start afresh is marked like Reins's", async ({ world }) => {
+  const session = await world.session('claude');
+  for (const text of ['A', '/new', 'B']) await session.turn(text);
+  await rewindTo(session, 'B');
+  expect(await promptsAfter(world, session, 'C')).toEqual(['C']);
+  expect(await session.story()).toContain('notice: cleared');
+});
+
+test('Codex: the screen follows reverts that another program makes', async ({ world }) => {
+  const session = await world.session('codex');
+  for (const text of ['A', 'B', 'C', 'Dropped']) await session.turn(text);
+  await rewindTo(session, 'Dropped');
+  const { engineSessionId: threadId } = (await session.call('session.detail')).session;
+
+  for (const left of [['A', 'B'], ['A'], []]) {
+    const server = new AppServer(codexBinary(), 'test', world.env);
+    const request = (method: string, params = {}) =>
+      server.request(method as never, { threadId, ...params });
+    await server.initialize();
+    await request('thread/resume', { permissions: ':workspace', excludeTurns: true });
+    const { data: turns } = await request('thread/turns/list', { sortDirection: 'asc' });
+    await request('thread/revert', { beforeTurnId: turns[left.length]['id'] });
+    await server.close();
+
+    await expect.poll(() => textsOf(session)).toEqual(left);
+    expect(await promptsAfter(world, session, 'Next')).toEqual([...left, 'Next']);
+  }
+  expect(await session.story()).toEqual(['user: Next', 'assistant: echo: Next']);
 });
 
 describe.for(ENGINES)('%s', (engine) => {

@@ -182,7 +182,11 @@ export class Conversation {
   /** From here on Reins's own run writes this conversation. */
   bindSegment(engineSessionId: string): void {
     this.history.readNow();
-    this.stores.records.bindSegment(this.record, engineSessionId);
+    const { record } = this;
+    // The engine has started afresh on a command of its own, such as Claude's `/new`.
+    if (record.begun && record.engineSessionId !== engineSessionId)
+      this.#tellOfClearing(engineSessionId);
+    this.stores.records.bindSegment(record, engineSessionId);
     this.history.current?.acknowledge();
   }
 
@@ -200,7 +204,7 @@ export class Conversation {
     if (entry.state !== 'stored' || entry.held || !isClear(entry.text)) return;
     this.stores.appdata.transaction(() => {
       this.deliver(entry);
-      this.notice('cleared', 'The agent starts afresh from here.', `${entry.operationId}:cleared`);
+      this.#tellOfClearing(entry.operationId);
       this.stores.records.addSegment(this.sessionId);
       this.update({ context: null, rewind: null });
     });
@@ -247,6 +251,10 @@ export class Conversation {
       if (error instanceof ReinsError) throw error;
       return 'unreadable';
     }
+  }
+
+  #tellOfClearing(causeId: string): void {
+    this.notice('cleared', 'The agent starts afresh from here.', `${causeId}:cleared`);
   }
 
   /** A new message, whoever sent it, ends the chance to undo a rewind. */
