@@ -80,6 +80,20 @@ describe.for(ENGINES)('%s', (engine) => {
     expect(await textsOf(fork)).toEqual(['A', '/clear']);
   });
 
+  test('what a terminal adds to a conversation that was cleared is marked', async ({ world }) => {
+    const session = await world.session(engine);
+    const { engineSessionId } = (await session.turn('A')).session;
+    await session.turn('/clear');
+    await inTerminal(world, engine, 'B', engineSessionId).exited;
+    expect((await session.story()).slice(3)).toEqual([
+      'notice: cleared',
+      'notice: info',
+      'user: B',
+      'assistant: echo: B',
+    ]);
+    expect(await promptsAfter(world, session, 'C')).toEqual(['C']);
+  });
+
   test('a message from a terminal ends the chance to undo a rewind', async ({ world }) => {
     const session = await world.session(engine);
     for (const text of ['A', 'B']) await session.turn(text);

@@ -1,5 +1,6 @@
 /** Gives a fork the checkpoints of the messages that it inherits, so that it can rewind their files. */
 import type { RowOf } from '../../protocol/rows.ts';
+import { slashCommand } from '../../protocol/slash-commands.ts';
 import type { Conversation } from '../sessions/conversation.ts';
 import { changesIn } from './turn-changes.ts';
 
@@ -51,7 +52,7 @@ async function matchMessages(
     const isSame = original.id === copy.id || original.text.trim() === copy.text.trim();
     if (isSame) ids.set(original.id, copy.id);
     // A slash command may have left no record in the transcript, and so have no copy.
-    else if (!original.text.trimStart().startsWith('/')) break;
+    else if (!slashCommand(original.text)) break;
     original = (await originals.next()).value;
     if (isSame && original) copy = (await copies.next()).value;
   }

@@ -1,4 +1,5 @@
 import { READER_VERSION, type RowFact, type Transcripts } from '../../engines/engine.ts';
+import { noticeFact } from '../../engines/facts.ts';
 import type { RowContent } from '../../protocol/rows.ts';
 import type { UsageFact } from '../accounts/usage.ts';
 import type { Database } from '../store/database.ts';
@@ -53,6 +54,8 @@ export class Follower {
   readonly unfinishedTurn: UnfinishedTurn;
   /** When it was last looked at, the file was empty or had lost its format. */
   isUnreadable = false;
+  /** The session has gone on in another transcript, so its agent will not know what this one gains. */
+  isLeftBehind = false;
   readonly #sink: Sink;
   readonly #transcript: number;
   #progress: Progress | undefined;
@@ -241,6 +244,8 @@ export class Follower {
         )
           return;
         if (this.unfinishedTurn.isRepeatedBy(fact.row)) return;
+        if (this.isLeftBehind && !this.#sink.isOwnRun() && !timeline.head(fact.row.id))
+          return this.#takeStray(fact);
         this.#sink.apply(fact);
         timeline.origins.place(fact.row.id, { transcript: this.#transcript, offset: fact.at });
         if (fact.row.kind !== 'user') return;
@@ -252,6 +257,16 @@ export class Follower {
         if (progress.start > 0 && !timeline.head(fact.id)) addOrphan(progress.orphans, fact);
         this.#sink.apply(fact);
     }
+  }
+
+  /** Such a row gets no origin, so no rewind or fork goes on from it. */
+  #takeStray(fact: RowFact & { type: 'row' }): void {
+    const text =
+      'The next message and its answer were added in a terminal to an earlier version of this ' +
+      'conversation. The agent here does not know of them.';
+    if (fact.row.kind === 'user')
+      this.#sink.apply(noticeFact(`${fact.row.id}:stray`, 'info', text));
+    this.#sink.apply(fact);
   }
 
   /** `canMatch` says that a row that was also seen live would be known by its id. */

@@ -14,6 +14,8 @@ export interface Owner {
   readonly timelines: Timelines;
   /** The engine's ids of its segments, oldest first. */
   segments(): string[];
+  /** The one that the next run would continue. */
+  currentSegment(): string | null;
   isOwnRun(): boolean;
   apply(fact: RowFact): void;
   count(usage: UsageFact, isChild: boolean): void;
@@ -66,7 +68,11 @@ export class History {
   /** Reads what was added since the last time. Reins's own run has its own moments for that. */
   async catchUp(): Promise<void> {
     const transcripts = await this.ready();
+    const current = this.#owner.currentSegment();
     for (const follower of new Set([...this.#segments(), ...this.#followers.values()])) {
+      const { isChild, name } = follower.source;
+      const wasRead = follower.progress.end > 0;
+      follower.isLeftBehind = wasRead && !isChild && name !== current;
       await this.#repeat(() => !this.#owner.isOwnRun() && follower.readNewer());
       if (follower.progress.hasGaps) await this.#readAgain(follower);
     }

@@ -72,6 +72,10 @@ export class Conversation {
     return this.stores.records.segments(this.sessionId);
   }
 
+  currentSegment(): string | null {
+    return this.record.engineSessionId;
+  }
+
   isOwnRun(): boolean {
     return this.record.running;
   }
