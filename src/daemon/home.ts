@@ -50,7 +50,7 @@ export const signInFile = (home: string, secret: string): string =>
 export function secretFor(home: string, address: Address): string {
   if (address.secret) return address.secret;
   const secret = randomBytes(32).toString('base64url');
-  mkdirSync(signInFolder(home), { recursive: true });
-  writeFileSync(signInFile(home, secret), '');
+  mkdirSync(signInFolder(home), { recursive: true, mode: 0o700 });
+  writeFileSync(signInFile(home, secret), '', { mode: 0o600 });
   return secret;
 }

@@ -22,7 +22,7 @@ export class SignIn {
 
   constructor(home: string, appdata: Database) {
     rmSync(signInFolder(home), { recursive: true, force: true });
-    mkdirSync(signInFolder(home));
+    mkdirSync(signInFolder(home), { mode: 0o700 });
     this.#home = home;
     this.#db = appdata;
   }

@@ -18,6 +18,7 @@ import {
 import { delimiter, dirname, join, sep } from 'node:path';
 import { quote } from 'shlex';
 import { isInside } from '../../platform/paths.ts';
+import { makePrivateFile } from '../../platform/private-files.ts';
 
 const SYSTEM_BWRAPS = [
   '/usr/bin/bwrap',
@@ -49,7 +50,7 @@ export class SandboxWrapper {
     const folders = this.#folders.filter(makeOwnFolder);
     const hidden = [...secretPaths, ...folders.map(dirname)];
     const script = wrapperScript(this.#realBwrap, this.marker, hidden);
-    if (!existsSync(this.marker)) writeFileSync(this.marker, '');
+    makePrivateFile(this.marker);
     return folders.filter((folder) => writeProgram(join(folder, 'bwrap'), script));
   }
 
@@ -82,7 +83,7 @@ case " $* " in
   *) exec ${quote(bwrap)} "$@" ;;
 esac
 if [ ! -e ${quote(marker)} ]; then
-  echo "Reins's home has moved, so the sandbox cannot hide it. Restart Reins." >&2
+  echo "Reins's home has moved, so the sandbox cannot hide it. Move it back." >&2
   exit 1
 fi
 # Later mounts cover earlier ones, so these go after Codex's own options.
@@ -115,7 +116,7 @@ function makeOwnFolder(folder: string): boolean {
   try {
     if (!existsSync(dirname(folder))) mkdirSync(dirname(folder), { mode: 0o700 });
     if (!isOwnFolder(dirname(folder))) return false;
-    mkdirSync(folder, { recursive: true });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
     return true;
   } catch {
     return false;
