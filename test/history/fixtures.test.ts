@@ -66,6 +66,13 @@ const ROWS = {
   ],
   'claude/retried': [user('Go'), notice('error', 'Try 2 of'), answer('Recovered.')],
   'claude/limit': [user('Go on'), notice('error', 'usage limit')],
+  'claude/hooks': [
+    user('List'),
+    { kind: 'command' },
+    notice('error', 'Broken hook'),
+    answer('Listed.'),
+    notice('error', 'No secrets'),
+  ],
   'claude/killed': killedTwice,
   'claude/tools': [
     user('Use tools'),

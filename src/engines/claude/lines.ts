@@ -45,6 +45,11 @@ function systemFacts(line: Line, id: string, earlier: Earlier): TranscriptFact[]
       return boundaryFacts(line, id);
     case 'api_error':
       return apiErrorFacts(line, id, earlier);
+    case 'informational': {
+      // In Reins's own runs, a message that a hook has blocked shows as refused.
+      const isNews = line.preventContinuation && line.entrypoint !== 'sdk-ts';
+      return isNews ? [noticeFact(id, 'error', line.content ?? ''), turnFact('finished')] : [];
+    }
     case 'turn_duration':
       return [turnFact('finished')];
     case 'local_command':

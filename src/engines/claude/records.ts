@@ -127,6 +127,7 @@ export interface Line {
   /** `cli` for Claude's own terminal. */
   entrypoint?: string;
   error?: unknown;
+  preventContinuation?: boolean;
   retryAttempt?: number;
   maxRetries?: number;
   compactMetadata?: { trigger?: string; messagesSummarized?: number };

@@ -1,7 +1,9 @@
 /** Separates a person's words from the context that Codex's editor plug-ins and app put in front. */
 import type { ContentOf, MessageContext } from '../../protocol/rows.ts';
 
-const PREFACE = /^\s*# [^]*?\n## My request(?: for Codex)?:\n?/;
+/** The shorter heading could be a person's own, so it counts only after a known first line. */
+const PREFACE =
+  /^\s*(# [^]*?\n## My request for Codex:|# (Context from my IDE|Files \w+ by the user|Selected text:|In app browser:)[^]*?\n## My request:)\n?/;
 
 export function promptIn(message: string): Pick<ContentOf<'user'>, 'text' | 'context'> {
   const [preface] = PREFACE.exec(message) ?? [];

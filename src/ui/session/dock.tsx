@@ -26,7 +26,7 @@ export function Dock({ sessionId, view, session, detail }: Props): ReactNode {
   const engine = useEngine(session?.engine);
   const [mayPrompt, isOwner] = [useMay('prompt'), useMay('own')];
   const stopAsked = useStore(stopsAsked, (ids) => ids.includes(sessionId));
-  const running = session !== undefined && !isAtRest(session);
+  const running = session !== undefined && !isAtRest(session) && !session.inTerminal;
   const run = {
     stopping: stopAsked || session?.status === 'stopping',
     stop: () => stopSession(sessionId),

@@ -51,7 +51,9 @@ export const SessionLink = memo(function SessionLink({
       <span className={`flex-1 truncate max-md:text-base ${isUnread ? 'font-semibold' : ''}`}>
         {title}
       </span>
-      <span className="text-xs text-muted">{engine?.label}</span>
+      <span className="text-xs text-muted">
+        {state === 'terminal' ? 'in a terminal' : engine?.label}
+      </span>
       <span className="min-w-6 text-right text-xs text-muted tabular-nums">{since}</span>
     </Link>
   );

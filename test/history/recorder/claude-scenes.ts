@@ -94,6 +94,20 @@ export const claudeScenes: Record<string, (world: World) => Promise<void>> = {
     await terminal.quit();
   },
 
+  async hooks(world) {
+    const hook = (command: string) => [{ hooks: [{ type: 'command', command }] }];
+    const hooks = {
+      UserPromptSubmit: hook('if grep -q password; then echo No secrets >&2; exit 2; fi'),
+      PreToolUse: hook('echo Broken hook >&2; exit 1'),
+    };
+    const terminal = await open(world, `--settings=${JSON.stringify({ hooks })}`);
+    await terminal.enter(world.model.script('List', [run('ls')], [say('Listed.')]));
+    await terminal.answers('Listed.');
+    await terminal.enter('My password');
+    await terminal.records('blocked by hook');
+    await terminal.kill();
+  },
+
   async killed(world) {
     for (const [prompt, ...args] of [['First try'], ['Second try', '--continue']]) {
       const held = gate();
