@@ -177,6 +177,8 @@ test("a session takes the engine's title until the person gives it one, and keep
   });
   await world.stop();
   entitle({ type: 'custom-title', customTitle: 'From the terminal' });
+  // A name is nothing to read, and an answer is no message that would bring the session back.
+  file.add({ kind: 'assistant', text: 'One more thing.' });
   await world.start();
   expect(await summary()).toMatchObject({
     title: 'Mine',
