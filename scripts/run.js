@@ -22,9 +22,17 @@ function step(node, args) {
 }
 
 function matchesLockFile() {
-  return Object.entries(readJson('package-lock.json').packages).every(([folder, locked]) => {
+  const { packages } = readJson('package-lock.json');
+  const ownOptional = Object.keys(packages[''].optionalDependencies).map(
+    (name) => `node_modules/${name}`,
+  );
+  return Object.entries(packages).every(([folder, locked]) => {
     if (folder === '') return true;
-    if (!existsSync(inRoot(folder, 'package.json'))) return locked.optional === true;
+    if (!existsSync(inRoot(folder, 'package.json'))) {
+      // An optional package may be for another system. Those that Reins names for all must be there.
+      const isNeeded = ownOptional.includes(folder) && !locked.os;
+      return locked.optional === true && !isNeeded;
+    }
     return readJson(folder, 'package.json').version.replace(/^v/, '') === locked.version;
   });
 }
