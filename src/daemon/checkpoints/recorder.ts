@@ -11,7 +11,7 @@ import { Watcher } from './watcher.ts';
 /** Codex reports a command after it has begun to write, so a change is judged this much later. */
 const LATE_REPORT_MS = 2000;
 /** How long after a tool, and after any other write, a snapshot is taken. */
-const DELAY_MS = { tool: 200, write: 30_000 };
+const DELAY_MS = { tool: 3000, write: 30_000 };
 
 /** After a crash, what older tools changed since the last save is in doubt. */
 const MOST_SAVED_SPANS = 200;
@@ -53,7 +53,7 @@ export class Recorder {
   toolEnded(): void {
     if (this.#isOver) return;
     this.#save([]);
-    this.#observeIn(DELAY_MS.tool);
+    this.#observeIn(this.#watcher.isMissingWrites ? 0 : DELAY_MS.tool);
   }
 
   /** All the changes of the turn so far. The newest may yet be judged otherwise. */

@@ -52,6 +52,13 @@ export class Watcher {
     this.#watch('.');
   }
 
+  /** Whether it cannot follow everything, so that only snapshots can tell writes apart. */
+  get isMissingWrites(): boolean {
+    const { bytes, reads, newFolders } = this.#spent;
+    const isSpent = bytes >= BUDGET.bytes || reads >= BUDGET.reads || newFolders > MOST_NEW_FOLDERS;
+    return this.#hasBlindSpots || isSpent;
+  }
+
   /** Whether a snapshot could find something that the last one did not. */
   get mayHaveNews(): boolean {
     return this.#hasBlindSpots || this.#noticed.size + this.#sightings.size > 0;
