@@ -42,6 +42,8 @@ export class RandomWork {
     const path = this.#pick(PATHS);
     const lines = this.files[path]?.split('\n').filter(Boolean);
     if (!lines) {
+      // The scripted model words a patch before the person's change in the same reply is made.
+      if (this.log.at(-1)?.paths.includes(path)) return this.byCommand(writer);
       this.#record(writer, { [path]: this.#text(writer, 6) });
       return write(path, this.files[path]);
     }
