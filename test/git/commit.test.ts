@@ -112,3 +112,13 @@ test('thousands of new files are listed, and all are in the patch and the commit
   await project.call('git.commit', { message: 'Work', all: true, digest });
   expect(project.sh('git rev-parse HEAD^{tree}')).toBe(patched);
 });
+
+test('a commit of everything is refused if it would lack a listed change', async ({ project }) => {
+  project.sh('echo staged > b.txt; git add b.txt; echo b > b.txt; echo more >> a.txt');
+  await project.open();
+  const { digest } = await project.changes();
+  await expect(project.call('git.commit', { message: 'Work', all: true, digest })).rejects.toThrow(
+    'b.txt was listed with a staged change',
+  );
+  expect(project.sh('git show :b.txt')).toBe('staged');
+});

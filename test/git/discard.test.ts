@@ -87,3 +87,15 @@ test('a file that was announced and then deleted does not come back empty', asyn
   await project.call('git.discard', { paths: ['x.txt'] });
   expect(project.sh('git status --porcelain')).toBe('');
 });
+
+test('an undo does not overwrite a file that git has since been told to ignore', async ({
+  project,
+}) => {
+  project.sh('echo first > b.txt');
+  await project.open();
+  await project.call('git.discard', { paths: ['b.txt'] });
+  project.sh(`git rm --cached b.txt; git commit -m Untrack
+    echo b.txt > .git/info/exclude; echo newer > b.txt`);
+  await expect(project.call('git.undoDiscard')).rejects.toThrow('has changed since');
+  expect(project.sh('cat b.txt')).toBe('newer');
+});

@@ -7,7 +7,7 @@ import { withIndexCopy, type Checkout } from './checkout.ts';
 import { digestOfAll, digestOfStaged, staleError } from './digests.ts';
 import type { Git } from './git.ts';
 import { restoreIndex, stage, unstage } from './staging.ts';
-import { readStatus, type Status } from './status.ts';
+import { readStatus, type Status, type StatusEntry } from './status.ts';
 
 type Request = Omit<Params<'git.commit'>, 'sessionId'>;
 
@@ -28,8 +28,7 @@ export async function commit(checkout: Checkout, request: Request): Promise<Resu
     // Hooks can take minutes. What another program stages meanwhile does not reach this copy.
     intendedTree = await withIndexCopy(checkout, async (copy) => {
       await refuseStagedOutside(copy.git);
-      if (digest !== undefined && !holdsOnly(shown, await readStatus(copy), all))
-        throw staleError('committed');
+      if (digest !== undefined) refuseOtherThan(shown, await readStatus(copy), all);
       const tree = await copy.git.text(['write-tree']);
       await copy.git.text(
         ['commit', '--quiet', '--cleanup=whitespace', '--file=-'],
@@ -48,13 +47,24 @@ export async function commit(checkout: Checkout, request: Request): Promise<Resu
   };
 }
 
-/** Whether nothing slipped into the index between the check of the digest and the copy. */
-function holdsOnly(shown: Status, now: Status, all: boolean): boolean {
-  if (!all) return digestOfStaged(now) === digestOfStaged(shown);
-  const staged = now.entries.values().filter(({ isStaged }) => isStaged);
-  return (
-    now.head === shown.head &&
-    staged.every(({ path, diskStamp }) => shown.entries.get(path)?.diskStamp === diskStamp)
+/** Something can slip into the index between the check of the digest and the copy. */
+function refuseOtherThan(shown: Status, now: Status, all: boolean): void {
+  if (!all) {
+    if (digestOfStaged(now) !== digestOfStaged(shown)) throw staleError('committed');
+    return;
+  }
+  const isAsShown = ({ path, isStaged, diskStamp }: StatusEntry): boolean =>
+    !isStaged || shown.entries.get(path)?.diskStamp === diskStamp;
+  if (now.head !== shown.head || !now.entries.values().every(isAsShown))
+    throw staleError('committed');
+
+  const undone = shown.entries
+    .values()
+    .find(({ path, isStaged }) => isStaged && !now.entries.has(path));
+  if (!undone) return;
+  throw new ReinsError(
+    'conflict',
+    `${undone.path} was listed with a staged change that the file no longer has. Stage or unstage it first.`,
   );
 }
 

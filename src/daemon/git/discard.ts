@@ -71,13 +71,15 @@ export async function undoDiscard(
   const written = new Set(
     backup.steps.filter(({ effect }) => writesFile(effect)).map(({ entry }) => entry.path),
   );
+  const tracked = await trackedFiles(checkout);
+  const isReplaceable = (path: string): boolean => written.has(path) && tracked.has(path);
   for (const { entry, effect, resetsIndex } of backup.steps) {
     const now = entries.get(entry.path);
     // A discard that failed half-way has left some files as they were.
     if (now?.diskStamp === entry.diskStamp && now.diskStamp !== '') continue;
     const hasNewerWork = now && (now.unstaged || (now.isStaged && resetsIndex));
-    const isBlocked =
-      effect === 'delete' && isTaken(git.cwd, entry.path, (other) => written.has(other));
+    // Git's status says nothing of an ignored file that has taken the place.
+    const isBlocked = effect !== 'none' && isTaken(git.cwd, entry.path, isReplaceable);
     if (hasNewerWork || isBlocked)
       throw new ReinsError(
         'conflict',
@@ -146,12 +148,16 @@ function stepFor(cwd: string, entry: StatusEntry, keepStaged: boolean): DiscardS
 }
 
 /** A tracked file with no change needs nothing. Any other name is a mistake, or an ignored file. */
-async function refuseUnknown({ git }: Checkout, paths: string[]): Promise<void> {
+async function refuseUnknown(checkout: Checkout, paths: string[]): Promise<void> {
   if (paths.length === 0) return;
-  const tracked = new Set(await git.list(['ls-files', '-z']));
+  const tracked = await trackedFiles(checkout);
   const unknown = paths.find((path) => !tracked.has(path));
   if (unknown !== undefined)
     throw new ReinsError('not-found', `${unknown} is not among this project's uncommitted files.`);
+}
+
+async function trackedFiles({ git }: Checkout): Promise<Set<string>> {
+  return new Set(await git.list(['ls-files', '-z']));
 }
 
 function writesFile(effect: DiscardEffect): boolean {

@@ -43,6 +43,22 @@ export function GitNotes({ changes, actions, onTrusted }: Props): ReactNode {
   );
   return (
     <div className="scroller flex max-h-[40dvh] shrink-0 flex-col divide-y border-t empty:hidden">
+      {failure && (
+        <Note
+          onDismiss={actions.dismiss}
+          buttons={
+            failure.error.code === 'untrusted' ? (
+              trust
+            ) : (
+              <GitRemedy failure={failure} changes={changes} actions={actions} />
+            )
+          }
+        >
+          <div tabIndex={0} className="scroller max-h-32">
+            <Failure>{failure.error.message}</Failure>
+          </div>
+        </Note>
+      )}
       {(operation || conflicts > 0) && <Note>{progressOf(operation, conflicts)}</Note>}
       {repositories.map(({ path, kind }) => (
         <Note key={path}>
@@ -77,22 +93,6 @@ export function GitNotes({ changes, actions, onTrusted }: Props): ReactNode {
         >
           Discarded changes to <Revealed text={lastDiscard.paths.join(', ')} />
           {lastDiscard.count > lastDiscard.paths.length && ' and more'}.
-        </Note>
-      )}
-      {failure && (
-        <Note
-          onDismiss={actions.dismiss}
-          buttons={
-            failure.error.code === 'untrusted' ? (
-              trust
-            ) : (
-              <GitRemedy failure={failure} changes={changes} actions={actions} />
-            )
-          }
-        >
-          <div tabIndex={0} className="scroller max-h-32">
-            <Failure>{failure.error.message}</Failure>
-          </div>
         </Note>
       )}
     </div>
@@ -130,8 +130,12 @@ function GitRemedy({
     });
     actions.dismiss();
   }
-  if (action === 'git.commit') return <Remedy onClick={askAgent}>Ask the agent to fix it</Remedy>;
-  return hasTerminal && <Remedy onClick={() => toggleTool('terminal')}>Open the terminal</Remedy>;
+  return (
+    <>
+      {action === 'git.commit' && <Remedy onClick={askAgent}>Ask the agent to fix it</Remedy>}
+      {hasTerminal && <Remedy onClick={() => toggleTool('terminal')}>Open the terminal</Remedy>}
+    </>
+  );
 }
 
 function Note(props: {
@@ -142,7 +146,7 @@ function Note(props: {
   return (
     <div className="flex shrink-0 flex-wrap items-center justify-end gap-x-2 gap-y-1 bg-side py-1.5 pr-2 pl-3 text-sm">
       <div className="min-w-0 flex-1 basis-44 py-0.5 wrap-anywhere">{props.children}</div>
-      <div className="flex items-center gap-1 empty:hidden">
+      <div className="flex flex-wrap items-center justify-end gap-1 empty:hidden">
         {props.buttons}
         {props.onDismiss && <IconButton icon={X} label="Dismiss" onClick={props.onDismiss} />}
       </div>

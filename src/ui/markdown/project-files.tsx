@@ -3,6 +3,7 @@ import type { Tokens } from 'marked';
 import { createContext, use, type ReactNode } from 'react';
 import { Link } from '../controls/link.tsx';
 import { imageSource } from '../controls/thumbnail.tsx';
+import { useRefreshing } from '../panel/use-refreshing.ts';
 import { sessionHref } from '../state/route.ts';
 import { Place } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
@@ -35,10 +36,11 @@ export function ProjectImage({ token }: { token: Tokens.Image }): ReactNode {
   const { sessionId } = use(Place).timeline;
   const previewed = use(Previewed);
   const target = previewed === undefined ? undefined : linkedFile(token.href);
-  const { result } = useQuery(
+  const { result, refresh } = useQuery(
     'file.read',
     target && { sessionId, path: seenFrom(previewed, target.file) },
   );
+  useRefreshing(refresh);
   return result?.type === 'image' ? (
     <img alt={token.text} src={imageSource(result.image)} />
   ) : (
