@@ -26,7 +26,7 @@ import {
   type Progress,
 } from './progress.ts';
 import { Rereading } from './rereading.ts';
-import { openTranscript } from './transcript-file.ts';
+import { openTranscript, versionOf } from './transcript-file.ts';
 import { isStop, UnfinishedTurn } from './unfinished-turn.ts';
 
 export interface Source {
@@ -59,6 +59,8 @@ export class Follower {
   readonly #sink: Sink;
   readonly #transcript: number;
   #progress: Progress | undefined;
+  /** Of a file that is left behind, as it was when it had been read to its end. */
+  #readVersion: string | undefined;
   /** Kept from step to step, since a reader learns about its file. */
   #reading: { path: string; reader: Readable['reader'] } | undefined;
 
@@ -78,6 +80,16 @@ export class Follower {
 
   /** Reads a step of what is new, and says whether there is more. */
   readNewer(): boolean {
+    // Each rewind leaves a transcript behind, and opening one opens all those that it continues.
+    const path = this.isLeftBehind && this.source.locate()?.path;
+    const version = path ? versionOf(path) : undefined;
+    if (version && version === this.#readVersion) return false;
+    const hasMore = this.#readNewer();
+    this.#readVersion = hasMore ? undefined : version;
+    return hasMore;
+  }
+
+  #readNewer(): boolean {
     using file = this.#open();
     if (!file) return false;
     const { bytes } = file;

@@ -52,6 +52,12 @@ export function openTranscript(path: string, transcripts: Transcripts): Transcri
   };
 }
 
+/** A text that changes whenever the file does. */
+export function versionOf(path: string): string {
+  const { size, mtimeMs } = statSync(path);
+  return `${path} ${size} ${mtimeMs}`;
+}
+
 function firstLineOf(bytes: Bytes): unknown {
   const [first] = linesFrom(bytes, 0);
   return first?.line;
@@ -88,8 +94,7 @@ function plain(fd: number): Bytes {
 const unpacked = new Map<string, { bytes: Buffer; expiry: NodeJS.Timeout }>();
 
 function unpack(path: string): Bytes {
-  const { size, mtimeMs } = statSync(path);
-  const key = `${path} ${size} ${mtimeMs}`;
+  const key = versionOf(path);
   const { bytes, expiry } = unpacked.get(key) ?? {
     bytes: decompress(path),
     expiry: setTimeout(() => unpacked.delete(key), KEEP_UNPACKED_MS).unref(),
