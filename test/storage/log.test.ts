@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { gate, say } from '../../scripted/model.ts';
+import { indexed, transcript } from '../history/terminal.ts';
 import { TestSession } from '../session.ts';
 import { ENGINES, test } from '../world.ts';
 
@@ -69,3 +70,18 @@ describe.skipIf(process.platform !== 'linux').for(ENGINES)('%s (needs prlimit)',
     expect((await world.cli('status', '--json')).json).toMatchObject([{ pid }]);
   });
 });
+
+test.skipIf(process.platform !== 'linux')(
+  "a terminal's session that appears while the disk is full is listed later (needs prlimit)",
+  async ({ world }) => {
+    await world.start();
+    await indexed(world);
+    const limitFiles = (size) =>
+      execFileSync('prlimit', [`--pid=${world.daemon.pid}`, `--fsize=${size}:`]);
+    limitFiles('1');
+    transcript(world, 'codex').turn('From a terminal', 'Hello');
+    await expect.poll(() => world.log).toContain('Looking for sessions failed');
+    limitFiles('unlimited');
+    expect((await world.cli('ls', '--json')).json).toMatchObject([{ title: 'From a terminal' }]);
+  },
+);

@@ -7,16 +7,18 @@ import {
   type Engine,
   type Transcripts,
 } from '../../engines/engine.ts';
-import { logFailure } from '../../platform/log.ts';
+import { log, logFailure } from '../../platform/log.ts';
 import type { Stores } from '../sessions/conversation.ts';
 import type { SessionRecord } from '../sessions/records.ts';
 import type { Sessions } from '../sessions/sessions.ts';
+import { StorageError } from '../store/storage-error.ts';
 import { describe, hasMessageSince } from './describe.ts';
 import { FolderWatch } from './folder-watch.ts';
 import type { Indexer } from './indexer.ts';
 
 const FILES_PER_STEP = 100;
 const GATHER_MS = 20;
+const RETRY_MS = 5000;
 /** A terminal that is killed writes nothing, so the ones that are open are asked after. */
 const CHECK_WRITERS_MS = 1000;
 
@@ -45,6 +47,7 @@ export class Discovery {
   #work: Promise<void>;
   #gathering: NodeJS.Timeout | undefined;
   #checking: NodeJS.Timeout | undefined;
+  #retrying: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(sessions: Sessions, stores: Stores, indexer: Indexer) {
@@ -77,6 +80,7 @@ export class Discovery {
     this.#closed = true;
     for (const watch of this.#watches.values()) watch.close();
     clearTimeout(this.#checking);
+    clearTimeout(this.#retrying);
   }
 
   async #scan(): Promise<void> {
@@ -106,8 +110,8 @@ export class Discovery {
   }
 
   async #takeChanges(): Promise<void> {
-    const { appdata, timeline, records } = this.#stores;
-    const origins = new Set(this.#changed.values());
+    const { records } = this.#stores;
+    const sources = new Set(this.#changed.values().map(({ transcripts }) => transcripts));
     const files = [...this.#changed].flatMap(([path, origin]) => this.#ifChanged(path, origin));
     this.#changed.clear();
     files.sort((a, b) => b.changedAt - a.changedAt);
@@ -115,16 +119,26 @@ export class Discovery {
     const touched = new Set<string>();
     for (let from = 0; from < files.length && !this.#closed; from += FILES_PER_STEP) {
       await Promise.allSettled(this.#stores.forking);
-      // A file is noted as seen only once its session is stored.
-      const step = files.slice(from, from + FILES_PER_STEP);
-      timeline
-        .transaction(() => appdata.transaction(() => step.flatMap((file) => this.#take(file))))
-        .forEach((id) => touched.add(id));
+      try {
+        for (const id of this.#takeAll(files.slice(from, from + FILES_PER_STEP))) touched.add(id);
+      } catch (error) {
+        if (!(error instanceof StorageError)) throw error;
+        for (const file of files.slice(from)) this.#changed.set(file.path, file);
+        this.#tryAgainLater(error);
+        break;
+      }
       await yieldToRequests();
     }
-    for (const names of this.#renamed) await this.#takeNames(names);
+    const renamed = [...this.#renamed];
+    for (const names of renamed) {
+      await this.#takeNames(names).catch((error: unknown) => {
+        if (!(error instanceof StorageError)) throw error;
+        this.#renamed.add(names);
+        this.#tryAgainLater(error);
+      });
+    }
     if (this.#closed) return;
-    const open = [...origins].flatMap(({ transcripts }) => [...transcripts.openElsewhere().keys()]);
+    const open = [...sources].flatMap((transcripts) => [...transcripts.openElsewhere().keys()]);
     const inTerminals = new Set(open.flatMap((id) => records.sessionOf(id) ?? []));
     for (const sessionId of touched.union(inTerminals)) {
       if (inTerminals.has(sessionId) || this.#sessions.isLoaded(sessionId))
@@ -134,12 +148,26 @@ export class Discovery {
     this.#indexer.wake();
   }
 
+  /** A file is noted as seen only once its session is stored. */
+  #takeAll(files: File[]): string[] {
+    const { appdata, timeline } = this.#stores;
+    return timeline.transaction(() =>
+      appdata.transaction(() => files.flatMap((file) => this.#take(file))),
+    );
+  }
+
+  /** The system reports a change only once, so one that could not be stored must not be dropped. */
+  #tryAgainLater(error: unknown): void {
+    log.error('Looking for sessions failed', { error });
+    clearTimeout(this.#retrying);
+    this.#retrying = setTimeout(() => void this.settle(), RETRY_MS).unref();
+  }
+
   async #takeNames(list: NameList): Promise<void> {
     const { records } = this.#stores;
     this.#renamed.delete(list);
     const before = this.#takenNames.get(list.path);
     const names = list.read();
-    this.#takenNames.set(list.path, names);
     const changed = [...names].filter(([id, name]) => before?.get(id) !== name);
     for (const [index, [id, text]] of changed.entries()) {
       if (index % FILES_PER_STEP === 0) await yieldToRequests();
@@ -147,6 +175,7 @@ export class Discovery {
       if (records.retitle(id, { text, source: 'named' }))
         this.#sessions.announce(records.sessionOf(id) ?? '');
     }
+    this.#takenNames.set(list.path, names);
   }
 
   #ifChanged(path: string, origin: Origin): File | [] {
