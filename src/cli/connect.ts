@@ -12,17 +12,20 @@ import {
 } from '../client/connection.ts';
 import { withHello } from '../client/hello.ts';
 import { BUILD_WITHOUT_HELLO, compareBuilds, THIS_BUILD } from '../client/versions.ts';
-import { readAddress, reinsHome, secretFor } from '../daemon/home.ts';
+import { preparingSince, readAddress, reinsHome, secretFor } from '../daemon/home.ts';
 import { reinsCommand } from '../platform/launcher-script.ts';
 import { makePrivateFolder } from '../platform/private-files.ts';
 import { withoutMark } from '../platform/processes.ts';
 import { messageOf, ReinsError, type ErrorCode } from '../protocol/errors.ts';
 import { dialJoined } from './computers.ts';
+import { output } from './output.ts';
 import { meetDaemon } from './versions.ts';
 
 const PATIENCE_MS = 30_000;
 const ANSWER_MS = 5000;
 const PAUSE_MS = 100;
+const PREPARING_PAUSE_MS = 500;
+const EXPLAIN_AFTER_MS = 10_000;
 
 /** What a daemon that was started in the background tells its starter. */
 export type StartReport = { started: boolean } | { error: { code: ErrorCode; message: string } };
@@ -81,19 +84,43 @@ function dialLocal(home: string): Dial {
   return async (on) => {
     // A daemon that crashed is started again. One that was told to quit stays so.
     if (hasConnected && !readAddress(home)) throw new ReinsError('offline', 'The daemon has quit.');
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
-      if (await givesWay(home)) {
-        await sleep(PAUSE_MS);
+    using _notice = explainLongWait(home);
+    const link = await reachOrStart(home, on);
+    hasConnected = true;
+    return link;
+  };
+}
+
+/** An upgrade or a repair can take minutes, and that time does not count against the daemon. */
+async function reachOrStart(home: string, on: LinkListener): Promise<Link> {
+  let deadline = Date.now() + PATIENCE_MS;
+  let hasStartedOne = false;
+  for (;;) {
+    const isPreparing = preparingSince(home) !== undefined;
+    if (!(await givesWay(home))) {
+      const link = await reach(home, on);
+      if (link) return link;
+      // This fails if another process has the lock, such as a daemon that is starting or ending.
+      if ((await startInBackground(home)) && !hasStartedOne) {
+        hasStartedOne = true;
+        deadline = Date.now() + PATIENCE_MS;
         continue;
       }
-      const link = await reach(home, on);
-      hasConnected ||= link !== undefined;
-      if (link) return link;
-      // If another daemon has the lock, it is just starting or just ending.
-      if (!(await startInBackground(home))) await sleep(PAUSE_MS);
     }
-    throw new ReinsError('offline', `The daemon does not answer. See ${join(home, 'daemon.log')}.`);
-  };
+    if (isPreparing) deadline = Date.now() + PATIENCE_MS;
+    else if (Date.now() > deadline) break;
+    await sleep(isPreparing ? PREPARING_PAUSE_MS : PAUSE_MS);
+  }
+  throw new ReinsError('offline', `The daemon does not answer. See ${join(home, 'daemon.log')}.`);
+}
+
+function explainLongWait(home: string): Disposable {
+  const timer = setInterval(() => {
+    if (Date.now() - (preparingSince(home) ?? Infinity) < EXPLAIN_AFTER_MS) return;
+    output.warn('Reins is upgrading or repairing its data. That can take a few minutes.');
+    clearInterval(timer);
+  }, PREPARING_PAUSE_MS);
+  return timer;
 }
 
 /** Asks an older daemon to make way for this Reins, and says whether it is doing so now. */

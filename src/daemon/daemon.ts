@@ -8,7 +8,7 @@ import { openCore } from './core.ts';
 import { Devices } from './devices/devices.ts';
 import { SignIn } from './devices/sign-in.ts';
 import { startHistory } from './history/service.ts';
-import { removeAddress, writeAddress } from './home.ts';
+import { keepAddress, markPreparing, removeAddress } from './home.ts';
 import { Notifier } from './notifications/notifier.ts';
 import { Outbox } from './outbox/outbox.ts';
 import { remoteHandlers } from './remote/handlers.ts';
@@ -19,10 +19,10 @@ import { listen } from './rpc/port.ts';
 import { Router } from './rpc/router.ts';
 import { serveSockets } from './rpc/sockets.ts';
 import { serveWeb } from './rpc/web.ts';
-import { eraseOldCopies } from './secrets/old-copies.ts';
 import { Secrets } from './secrets/secrets.ts';
+import type { Database } from './store/database.ts';
 import { takeInstanceLock } from './store/instance-lock.ts';
-import { hasVanished, openDatabase } from './store/open.ts';
+import { closeDatabase, hasVanished, openDatabase } from './store/open.ts';
 import { appdataSchema, timelineSchema } from './store/schemas.ts';
 import { setting } from './store/settings.ts';
 import { StorageError } from './store/storage-error.ts';
@@ -58,13 +58,8 @@ export async function startDaemon(
   startLog(join(home, 'daemon.log'), { echo: !process.send });
   logUnhandledErrors();
 
-  // With the file gone, a repair has nothing to lose, so it does not wait to be asked for.
-  if (hasVanished(home, timelineSchema))
-    await (await import('./repair/repair.ts')).repair(home, [timelineSchema]);
-  const appdata = await openDatabase(home, appdataSchema);
-  const timeline = await openDatabase(home, timelineSchema);
+  const { appdata, timeline } = await openDatabases(home);
   const secrets = new Secrets(home);
-  eraseOldCopies(home, appdata);
   const server = createServer();
   const port = await listen(server, setting(appdata, 'port'), askedPort);
 
@@ -124,7 +119,8 @@ export async function startDaemon(
 
   server.on('request', serveWeb(signIn));
   server.on('upgrade', serveSockets(signIn, router, peers));
-  writeAddress(home, { ...status(), build: THIS_BUILD, secret: signIn.commandLineSecret });
+  const address = { ...status(), build: THIS_BUILD, secret: signIn.commandLineSecret };
+  const addressCheck = keepAddress(home, address, () => lock.isHeld());
   void secrets.moveKeys();
   remote.resume();
   core.recover();
@@ -135,6 +131,7 @@ export async function startDaemon(
   });
 
   const ended = quitting.promise.then(async () => {
+    addressCheck[Symbol.dispose]();
     // With the address left, commands that are waiting take this for a restart.
     if (!succession.isUnderWay && lock.isHeld()) removeAddress(home);
     server.close();
@@ -145,10 +142,26 @@ export async function startDaemon(
     await remote.close();
     await sessions.close();
     await upkeep.close();
-    for (const store of [timeline, appdata, lock]) store[Symbol.dispose]();
+    // A home that has been deleted or moved may be another daemon's by now.
+    if (lock.isHeld()) {
+      closeDatabase(home, timelineSchema, timeline);
+      closeDatabase(home, appdataSchema, appdata);
+    }
+    lock[Symbol.dispose]();
     succession.startSuccessor();
   });
   return { link, quit, ended };
+}
+
+async function openDatabases(home: string): Promise<Record<'appdata' | 'timeline', Database>> {
+  using _mark = markPreparing(home);
+  // With the file gone, a repair has nothing to lose, so it does not wait to be asked for.
+  if (hasVanished(home, timelineSchema))
+    await (await import('./repair/repair.ts')).repair(home, [timelineSchema]);
+  return {
+    appdata: await openDatabase(home, appdataSchema),
+    timeline: await openDatabase(home, timelineSchema),
+  };
 }
 
 function logUnhandledErrors(): void {

@@ -1,9 +1,11 @@
 import { hash, randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writePrivateFile } from '../platform/private-files.ts';
 import type { Build } from '../protocol/builds.ts';
+
+const CHECK_ADDRESS_MS = 500;
 
 /** How the command line reaches the daemon. A clean exit removes it, and a crash does not. */
 export interface Address {
@@ -30,12 +32,40 @@ export function readAddress(home: string): Address | undefined {
   }
 }
 
-export function writeAddress(home: string, address: Address): void {
+function writeAddress(home: string, address: Address): void {
   writePrivateFile(addressFile(home), JSON.stringify(address));
+}
+
+/** Writes the address, and writes it again whenever it is deleted. Without it nobody can connect. */
+export function keepAddress(home: string, address: Address, isOwnHome: () => boolean): Disposable {
+  writeAddress(home, address);
+  return setInterval(() => {
+    try {
+      if (readAddress(home)?.pid !== address.pid && isOwnHome()) writeAddress(home, address);
+    } catch {
+      // The disk may be full, so the next check tries again.
+    }
+  }, CHECK_ADDRESS_MS).unref();
 }
 
 export function removeAddress(home: string): void {
   rmSync(addressFile(home), { force: true });
+}
+
+const preparingFile = (home: string): string => join(home, 'preparing');
+
+/**
+ * Tells waiting commands that the databases are being opened, upgraded or repaired, which can take
+ * minutes. The caller must hold the home's lock, and so also clears a mark that a crash has left.
+ */
+export function markPreparing(home: string): Disposable {
+  writeFileSync(preparingFile(home), '', { mode: 0o600 });
+  return { [Symbol.dispose]: () => rmSync(preparingFile(home), { force: true }) };
+}
+
+/** When the home was marked, in epoch milliseconds. */
+export function preparingSince(home: string): number | undefined {
+  return statSync(preparingFile(home), { throwIfNoEntry: false })?.mtimeMs;
 }
 
 export const signInFolder = (home: string): string => join(home, 'sign-in');

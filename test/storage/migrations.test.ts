@@ -4,12 +4,15 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { listBackups } from '../../src/daemon/store/backups.ts';
 import { Database } from '../../src/daemon/store/database.ts';
-import { openDatabase } from '../../src/daemon/store/open.ts';
+import { replaceFirstPage } from '../../src/daemon/store/first-page.ts';
+import { releaseFreePages } from '../../src/daemon/store/free-space.ts';
+import { closeDatabase, openDatabase } from '../../src/daemon/store/open.ts';
 import { appdataSchema } from '../../src/daemon/store/schemas.ts';
 import { migrate, relayMigrations } from '../../src/relay/schema.ts';
 import { openPostgres, openSqlite } from '../../src/relay/sql.ts';
 import { SERVERS, startCluster } from '../remote/cluster.ts';
 import { test } from '../world.ts';
+import { zeroPage } from './damage.ts';
 
 const VERSION = appdataSchema.migrations.length;
 const withNext = (...next) => ({
@@ -66,6 +69,36 @@ test('an upgrade that is killed half-way leaves the old data whole', async ({ wo
   expect(signal).toBe('SIGKILL');
   using db = await openDatabase(home, appdataSchema);
   expect([db.version, messagesIn(db)]).toEqual([VERSION, ['Keep me']]);
+});
+
+test('the spare first page still fits after an upgraded file has shrunk', async ({ world }) => {
+  const home = await homeWithMessage(world);
+  // The pages that list the new tables end up behind the long value, and move when that goes.
+  const schema = withNext((db) => {
+    db.run("INSERT INTO settings VALUES ('long', ?)", 'x'.repeat(1e6));
+    for (let n = 0; n < 10; n++) db.exec(`CREATE TABLE added${n} (${'column'.repeat(200)})`);
+  });
+  const db = await openDatabase(home, schema);
+  db.run("DELETE FROM settings WHERE name = 'long'");
+  Array.from(releaseFreePages(db));
+  closeDatabase(home, schema, db);
+
+  replaceFirstPage(home, schema, db.path);
+  using restored = new Database(db.path);
+  expect(messagesIn(restored)).toEqual(['Keep me']);
+});
+
+test('a first page that is damaged while Reins runs does not replace the spare', async ({
+  world,
+}) => {
+  const home = await homeWithMessage(world);
+  const db = await openDatabase(home, appdataSchema);
+  zeroPage(db.path, 1);
+  closeDatabase(home, appdataSchema, db);
+
+  replaceFirstPage(home, appdataSchema, db.path);
+  using restored = new Database(db.path);
+  expect(messagesIn(restored)).toEqual(['Keep me']);
 });
 
 describe.for(['SQLite', 'PostgreSQL'])("the relay's database in %s", (kind) => {

@@ -1,55 +1,20 @@
-import {
-  closeSync,
-  cpSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  writeSync,
-} from 'node:fs';
+import { cpSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { gate, run, say } from '../../scripted/model.ts';
 import { listBackups } from '../../src/daemon/store/backups.ts';
-import { Database } from '../../src/daemon/store/database.ts';
 import { appdataSchema } from '../../src/daemon/store/schemas.ts';
 import { indexed, opened, transcript } from '../history/terminal.ts';
 import { ENGINES, test } from '../world.ts';
-
-const PAGE_BYTES = 4096;
-const pathOf = (world, name) => join(world.env.REINS_HOME, `${name}.db`);
-const removeBackups = (world) =>
-  listBackups(world.env.REINS_HOME, appdataSchema).forEach(({ path }) => rmSync(path));
-
-function zeroPage(path, page) {
-  const file = openSync(path, 'r+');
-  writeSync(file, Buffer.alloc(PAGE_BYTES), 0, PAGE_BYTES, (page - 1) * PAGE_BYTES);
-  closeSync(file);
-}
-
-/** Zeroes the page that leads to all of a table's rows. */
-function destroyTable(path, table) {
-  const db = new Database(path);
-  const { rootpage } = db.get('SELECT rootpage FROM sqlite_schema WHERE name = ?', table);
-  db.close();
-  zeroPage(path, rootpage);
-}
-
-function zeroPageHolding(path, text) {
-  const offset = readFileSync(path).indexOf(text);
-  expect(offset).toBeGreaterThan(0);
-  zeroPage(path, Math.floor(offset / PAGE_BYTES) + 1);
-}
-
-async function repair(world) {
-  const { code, stdout, stderr } = await world.cli('repair', '--yes');
-  expect([code, stderr]).toEqual([0, '']);
-  expect((await world.cli('repair')).stdout).toContain('Nothing is damaged');
-  await world.start();
-  await indexed(world);
-  return stdout;
-}
+import {
+  destroyTable,
+  PAGE_BYTES,
+  pathOf,
+  removeBackups,
+  repair,
+  zeroPage,
+  zeroPageHolding,
+} from './damage.ts';
 
 /** A session with a rewind, a stopped turn and a message that is held. */
 async function usedSession(world, engine) {
@@ -86,6 +51,7 @@ describe.for(ENGINES)('%s', (engine) => {
     for (const name of ['appdata', 'timeline']) zeroPage(pathOf(world, name), 1);
     expect(await world.cli('doctor')).toMatchObject({
       code: 1,
+      stdout: expect.stringMatching(/FIX +appdata\.db.*\nFIX +timeline\.db.*reins repair/),
       stderr: expect.stringMatching(/appdata\.db.*damaged.*reins repair/),
     });
 
@@ -204,7 +170,7 @@ test('the automatic backup restores trust that was given, but not trust that was
   });
 });
 
-/** `REINS_DAMAGE=all` tries every page of both files. */
+/** `REINS_DAMAGE=1` tries every page of both files. */
 test(
   'whichever page is zeroed, and wherever a file is cut, the conversation comes back',
   { timeout: process.env.REINS_DAMAGE ? 3_600_000 : 60_000 },

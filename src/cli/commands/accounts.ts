@@ -7,6 +7,7 @@ import { daemon, folderOf } from '../connect.ts';
 import { accountIdOf, parseOperationId, sessionIdOf, wholeNumber } from '../ids.ts';
 import { output, shortId } from '../output.ts';
 import { textOf } from '../text.ts';
+import { doctor } from './doctor.ts';
 
 interface AddOptions {
   engine: string;
@@ -92,32 +93,7 @@ export function addAccountCommands(program: Command): void {
   program
     .command('doctor')
     .description('check engines, sign-ins, storage and the relay')
-    .action(async () => {
-      const [{ checks }, { pid, version }] = await Promise.all([
-        daemon().call('daemon.doctor', {}),
-        daemon().call('daemon.status', {}),
-      ]);
-      const all = [
-        {
-          name: 'Reins',
-          state: 'good' as const,
-          message: `${version}, on Node ${process.versions.node}`,
-        },
-        ...checks,
-      ];
-      if (output.json) output.print({ pid, checks: all });
-      else
-        output.table(
-          all,
-          ({ name, state, message }) => [
-            { good: 'ok', unused: '-', bad: 'FIX' }[state],
-            name,
-            message,
-          ],
-          '',
-        );
-      if (checks.some(({ state }) => state === 'bad')) process.exitCode = 1;
-    });
+    .action(doctor);
 }
 
 function addManagement(accounts: Command): void {

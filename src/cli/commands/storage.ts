@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { reinsHome } from '../../daemon/home.ts';
+import { markPreparing, reinsHome } from '../../daemon/home.ts';
 import type { RepairReport } from '../../daemon/repair/repair.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { confirm } from '../confirm.ts';
@@ -20,10 +20,12 @@ const HELD_IN: Record<string, string> = {
   images: 'images',
   outbox: 'waiting messages',
   projects: 'trusted folders',
+  rewinds: 'the undo of rewinds',
   rows: 'rows that no transcript holds',
   rules: 'saved rules',
   sessions: "sessions' names and settings",
   settings: 'settings',
+  turnChanges: 'checkpoints',
   turns: 'checkpoints',
 };
 
@@ -61,6 +63,7 @@ async function repairHome({ yes }: { yes?: boolean }): Promise<void> {
 
   await quitDaemon();
   using _lock = await waitForLock(home);
+  using _mark = markPreparing(home);
   // Quitting wrote to the databases, and another repair may have had the lock first.
   const damaged = (await findDamagedDatabases(home)).map(({ schema }) => schema);
   const report = await repair(home, damaged);
@@ -83,7 +86,9 @@ async function waitForLock(home: string): Promise<Disposable> {
 function describeRepair({ databases, remadeSessions, keptIn }: RepairReport): string {
   const lines = databases.map(({ path, damagedTables, backup }) => {
     const repaired = `Repaired ${basename(path)}.`;
-    const affected = damagedTables.flatMap((table) => HELD_IN[table] ?? []).join(', ');
+    const affected = [...new Set(damagedTables.flatMap((table) => HELD_IN[table] ?? []))].join(
+      ', ',
+    );
     if (!affected) return repaired;
     const filled = backup
       ? `The backup of ${new Date(backup.madeAt).toLocaleString()} filled the gaps, so later changes may be missing from`

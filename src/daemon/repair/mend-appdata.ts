@@ -23,6 +23,8 @@ export const appdataSteps: RebuildSteps = {
       MAY_HAVE_RUN,
     );
     backup.exec('UPDATE sessions SET running = 0, retryAt = NULL, rewind = NULL');
+    // Finishing such a turn now would count all that has changed since as part of it.
+    backup.exec('UPDATE turns SET open = NULL');
   },
 };
 

@@ -20,6 +20,8 @@ export const timelineSteps: RebuildSteps = {
 
   /** After a rewrite, such as a rewind, a timeline's old rows would show what is no longer so. */
   distrustBackup(backup, salvaged) {
+    // Its row has probably been saved since, and would then get this text twice.
+    backup.exec('DELETE FROM streamed');
     const sql = 'SELECT timeline, generation FROM timelines';
     for (const { timeline, generation } of salvaged.all<Record<string, number>>(sql)) {
       const stale = 'DELETE FROM timelines WHERE timeline = ? AND generation != ?';

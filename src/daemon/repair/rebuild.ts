@@ -10,6 +10,7 @@ import { migrate, refuseNewer, type Schema } from '../store/migrate.ts';
 import { connect } from '../store/open.ts';
 import { findDamage } from '../store/programs.ts';
 import { isDamage } from '../store/storage-error.ts';
+import { isFromFirstRelease, restoreListOfTables } from './first-release.ts';
 import { copyTable, tablesOf } from './salvage.ts';
 
 export interface Rebuilt {
@@ -37,7 +38,9 @@ export async function rebuild(
 ): Promise<Rebuilt> {
   const path = databasePath(home, schema);
   const { db, damagedTables } = salvage(home, schema, keepCopy(path, keepIn));
+  // A migration may read the rows, so the garbled ones go first.
   steps.removeGarbledRows?.(db, damagedTables);
+  migrate(db, schema).exec('PRAGMA foreign_keys = OFF');
   const backup = damagedTables.size > 0 ? await newestSoundBackup(home, schema) : undefined;
   if (!backup) return { db, damagedTables, backup };
 
@@ -74,19 +77,18 @@ function salvage(home: string, schema: Schema, copy: string): Omit<Rebuilt, 'bac
   const migrations = schema.migrations.slice(0, source?.version);
   const db = migrate(connect(draft, schema), { ...schema, migrations });
   db.exec('PRAGMA foreign_keys = OFF');
-  const isWhole = db.transaction(
-    () =>
-      new Map(tablesOf(db).map((table) => [table.name, source && copyTable(source, db, table)])),
+  const damaged = db.transaction(() =>
+    tablesOf(db).filter((table) => !source || !copyTable(source, db, table)),
   );
-  migrate(db, schema).exec('PRAGMA foreign_keys = OFF');
-  return { db, damagedTables: new Set(isWhole.keys().filter((name) => !isWhole.get(name))) };
+  return { db, damagedTables: new Set(damaged.map(({ name }) => name)) };
 }
 
 function openDamaged(home: string, schema: Schema, copy: string): Database | undefined {
   if (!existsSync(copy)) return undefined;
   const source = openIfReadable(copy);
-  if (source || !hasSpareFirstPage(home, schema)) return source;
-  replaceFirstPage(home, schema, copy);
+  if (source) return source;
+  if (hasSpareFirstPage(home, schema)) replaceFirstPage(home, schema, copy);
+  else if (isFromFirstRelease(home, schema)) restoreListOfTables(schema, copy);
   return openIfReadable(copy);
 }
 

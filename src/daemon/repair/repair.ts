@@ -3,11 +3,13 @@ import { flushFolder } from '../../platform/private-files.ts';
 import { JOURNAL_SUFFIXES } from '../../platform/sqlite-files.ts';
 import { databasePath } from '../store/backups.ts';
 import { newDamagedFolder } from '../store/damaged-files.ts';
-import { keepFirstPage } from '../store/first-page.ts';
 import type { Schema } from '../store/migrate.ts';
-import { hasVanished, openDatabase } from '../store/open.ts';
+import { KEYS_LEFT_BEHIND } from '../store/migrations/appdata/005-move-secrets.ts';
+import { hasVanished, openDatabase, prepareDatabase } from '../store/open.ts';
 import { findDamage } from '../store/programs.ts';
 import { appdataSchema, timelineSchema } from '../store/schemas.ts';
+import { setting } from '../store/settings.ts';
+import { isFromFirstRelease } from './first-release.ts';
 import { identifyByTranscripts } from './identify.ts';
 import { appdataSteps, mendAppdata } from './mend-appdata.ts';
 import { mendTimeline, timelineSteps } from './mend-timeline.ts';
@@ -58,6 +60,7 @@ export async function repair(home: string, damaged: Schema[]): Promise<RepairRep
 
   let remadeSessions = 0;
   if (damaged.includes(appdataSchema)) {
+    if (isFromFirstRelease(home, appdataSchema)) setting(appdata.db, KEYS_LEFT_BEHIND).write('');
     await using identifier = identifyByTranscripts(home, appdata.db, timeline.db);
     remadeSessions = await mendAppdata(
       appdata.db,
@@ -70,14 +73,15 @@ export async function repair(home: string, damaged: Schema[]): Promise<RepairRep
     mendTimeline(timeline.db, appdata.db, timeline.damagedTables);
 
   for (const { db } of [appdata, timeline]) db.close();
-  const databases = damaged.map((schema) => {
+  const databases: RepairReport['databases'] = [];
+  for (const schema of damaged) {
     const { db, damagedTables, backup } = schema === appdataSchema ? appdata : timeline;
     const path = databasePath(home, schema);
     for (const suffix of JOURNAL_SUFFIXES) rmSync(path + suffix, { force: true });
     renameSync(db.path, path);
     flushFolder(home);
-    keepFirstPage(home, schema);
-    return { path, damagedTables: [...damagedTables], backup };
-  });
+    await prepareDatabase(home, schema);
+    databases.push({ path, damagedTables: [...damagedTables], backup });
+  }
   return { databases, remadeSessions, keptIn: existsSync(keptIn) ? keptIn : undefined };
 }

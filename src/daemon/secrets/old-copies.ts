@@ -1,5 +1,6 @@
 import { log } from '../../platform/log.ts';
 import { listBackups } from '../store/backups.ts';
+import { removeDamagedCopies } from '../store/damaged-files.ts';
 import { Database } from '../store/database.ts';
 import { KEYS_LEFT_BEHIND } from '../store/migrations/appdata/005-move-secrets.ts';
 import { appdataSchema } from '../store/schemas.ts';
@@ -7,7 +8,8 @@ import { setting } from '../store/settings.ts';
 
 /**
  * Erases the copies that are left once a migration has moved the secrets out of `appdata.db`: in its
- * backups, its free space and its log. If that is cut short, the next start does it again.
+ * backups, its damaged copies, its free space and its log. If that is cut short, the next start does
+ * it again.
  */
 export function eraseOldCopies(home: string, appdata: Database): void {
   if (setting(appdata, KEYS_LEFT_BEHIND).read() === undefined) return;
@@ -15,6 +17,8 @@ export function eraseOldCopies(home: string, appdata: Database): void {
     succeeds(path, () => eraseFromBackup(path)),
   );
   succeeds(appdata.path, () => {
+    // Nobody can tell where in a damaged file a key is, so the whole file goes.
+    removeDamagedCopies(home, appdataSchema);
     appdata.exec('VACUUM');
     appdata.emptyLog();
     if (erased.every(Boolean)) appdata.run('DELETE FROM settings WHERE name = ?', KEYS_LEFT_BEHIND);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { log } from '../../platform/log.ts';
 import { makePrivateFile } from '../../platform/private-files.ts';
+import { eraseOldCopies } from '../secrets/old-copies.ts';
 import { backUp, databasePath } from './backups.ts';
 import { Database } from './database.ts';
 import { hasSpareFirstPage, keepFirstPage } from './first-page.ts';
@@ -14,15 +15,31 @@ export async function openDatabase(home: string, schema: Schema): Promise<Databa
   if (schema.name === 'appdata' && hasVanished(home, schema))
     throw new StorageError(path, 'it is missing or empty', 'damaged');
 
-  const db = connect(path, schema);
-  if (db.version === schema.migrations.length && hasSpareFirstPage(home, schema)) return db;
-  try {
-    await upgrade(home, schema, db);
-  } finally {
-    db.close();
+  await prepareDatabase(home, schema);
+  return connect(path, schema);
+}
+
+/** Does all that must be done before a database is used, and leaves it closed. */
+export async function prepareDatabase(home: string, schema: Schema): Promise<void> {
+  {
+    using db = connect(databasePath(home, schema), schema);
+    if (db.version < schema.migrations.length) await upgrade(home, schema, db);
+    if (schema.name === 'appdata') eraseOldCopies(home, db);
   }
   keepFirstPage(home, schema);
-  return connect(path, schema);
+}
+
+/** Giving free space back can move the pages that the first one leads to, so the spare is renewed. */
+export function closeDatabase(home: string, schema: Schema, db: Database): void {
+  db.close();
+  if (hasVanished(home, schema)) return;
+  try {
+    // A new connection fails on a first page that was damaged meanwhile, which must not be copied.
+    connect(db.path, schema).close();
+    keepFirstPage(home, schema);
+  } catch (error) {
+    log.error("A database's first page could not be copied", { path: db.path, error });
+  }
 }
 
 /** The home has had this database, and nothing is left of it. */
@@ -54,7 +71,7 @@ async function upgrade(home: string, schema: Schema, db: Database): Promise<void
   if (!db.get('SELECT 1 FROM pragma_auto_vacuum WHERE auto_vacuum'))
     db.exec('PRAGMA auto_vacuum = INCREMENTAL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
   const from = db.version;
-  if (from > 0 && from < schema.migrations.length) {
+  if (from > 0) {
     const backup = await backUp(home, schema, 'upgrade');
     log.info('Upgrading a database', { path: db.path, from, backup });
   }
