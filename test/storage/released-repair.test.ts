@@ -1,5 +1,5 @@
 // Repairs of a home that the released Reins made.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Secrets } from '../../src/daemon/secrets/secrets.ts';
@@ -61,3 +61,11 @@ test.for(Object.keys(DAMAGE))(
     await expectAllKept();
   },
 );
+
+test('an emptied appdata.db is not taken for a new home', async ({ world, released }) => {
+  await useRelease(world, released);
+  truncateSync(pathOf(world, 'appdata'));
+  expect((await world.cli('ls')).stderr).toContain('reins repair');
+  await repair(world);
+  expect((await world.cli('ls', '--json')).json).toMatchObject([{ title: 'Hello' }]);
+});

@@ -72,6 +72,7 @@ describe.for(ENGINES)('%s', (engine) => {
     removeBackups(world);
     rmSync(pathOf(world, 'appdata'));
     expect((await world.cli('ls')).stderr).toContain('reins repair');
+    expect((await world.cli('doctor')).stdout).toMatch(/FIX +appdata\.db.*missing.*reins repair/);
 
     expect(await repair(world)).toMatch(/no backup.*waiting messages/);
     expect((await world.cli('ls', '--json')).json).toMatchObject([

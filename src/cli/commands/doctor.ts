@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { reinsHome } from '../../daemon/home.ts';
 import type { Check } from '../../protocol/accounts.ts';
 import { asReinsError } from '../../protocol/errors.ts';
@@ -25,10 +23,10 @@ export async function doctor(): Promise<void> {
 
 /** A daemon that cannot open its databases names only the first fault that it meets. */
 async function checkStorageWithoutDaemon(): Promise<void> {
-  const home = reinsHome();
-  if (output.json || target.on !== undefined || !existsSync(join(home, 'appdata.db'))) return;
+  if (output.json || target.on !== undefined) return;
   const { checkStorage } = await import('../../daemon/upkeep/storage-checks.ts');
-  printChecks(await checkStorage(home).catch(() => []));
+  // These fail if the home itself cannot be used, which the daemon's own error says.
+  printChecks(await checkStorage(reinsHome()).catch(() => []));
 }
 
 function printChecks(checks: Check[]): void {

@@ -11,6 +11,7 @@ import { quitDaemon } from './daemon.ts';
 
 const LOCK_PATIENCE_MS = 30_000;
 const LOCK_PAUSE_MS = 100;
+const NOTHING_DAMAGED = 'Nothing is damaged, so nothing was changed.';
 
 /** What a person may miss after damage to a table, where no transcript holds it. */
 const HELD_IN: Record<string, string> = {
@@ -51,8 +52,7 @@ async function repairHome({ yes }: { yes?: boolean }): Promise<void> {
   prepareHome(home);
   const { findDamagedDatabases, repair } = await import('../../daemon/repair/repair.ts');
   const found = await findDamagedDatabases(home);
-  if (found.length === 0)
-    return output.print({ databases: [] }, 'Nothing is damaged, so nothing was changed.');
+  if (found.length === 0) return output.print({ databases: [] }, NOTHING_DAMAGED);
 
   const faults = found.map(({ schema, fault }) => `${schema.name}.db is damaged (${fault}).`);
   const question = `${faults.join(' ')} A repair quits Reins, and stops any running turns.`;
@@ -66,6 +66,7 @@ async function repairHome({ yes }: { yes?: boolean }): Promise<void> {
   using _mark = markPreparing(home);
   // Quitting wrote to the databases, and another repair may have had the lock first.
   const damaged = (await findDamagedDatabases(home)).map(({ schema }) => schema);
+  if (damaged.length === 0) return output.print({ databases: [] }, NOTHING_DAMAGED);
   const report = await repair(home, damaged);
   output.print(report, describeRepair(report));
 }

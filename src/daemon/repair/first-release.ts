@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { DRAFT_SUFFIX, removeDatabase } from '../../platform/sqlite-files.ts';
 import { databasePath } from '../store/backups.ts';
 import { Database } from '../store/database.ts';
-import { hasSpareFirstPage, readPage, writePage } from '../store/first-page.ts';
+import { readPage, writePage } from '../store/first-page.ts';
 import { migrate, type Schema } from '../store/migrate.ts';
 
 /** In a file that can shrink, the second page is a map of the others, which begins with this byte. */
@@ -12,8 +12,7 @@ const PAGE_MAP_START = 1;
 /** This goes by the second page, since the header may be lost. The database must be closed. */
 export function isFromFirstRelease(home: string, schema: Schema): boolean {
   const path = databasePath(home, schema);
-  if (hasSpareFirstPage(home, schema) || !existsSync(path)) return false;
-  return readPage(path, 2)[0] !== PAGE_MAP_START;
+  return existsSync(path) && readPage(path, 2)[0] !== PAGE_MAP_START;
 }
 
 /** That release made every file in the same way, so a new one has the same list of tables. */

@@ -3,13 +3,12 @@ import { flushFolder } from '../../platform/private-files.ts';
 import { JOURNAL_SUFFIXES } from '../../platform/sqlite-files.ts';
 import { databasePath } from '../store/backups.ts';
 import { newDamagedFolder } from '../store/damaged-files.ts';
+import { hasSpareFirstPage } from '../store/first-page.ts';
 import type { Schema } from '../store/migrate.ts';
 import { KEYS_LEFT_BEHIND } from '../store/migrations/appdata/005-move-secrets.ts';
-import { hasVanished, openDatabase, prepareDatabase } from '../store/open.ts';
-import { findDamage } from '../store/programs.ts';
+import { findFault, openDatabase, prepareDatabase } from '../store/open.ts';
 import { appdataSchema, timelineSchema } from '../store/schemas.ts';
 import { setting } from '../store/settings.ts';
-import { isFromFirstRelease } from './first-release.ts';
 import { identifyByTranscripts } from './identify.ts';
 import { appdataSteps, mendAppdata } from './mend-appdata.ts';
 import { mendTimeline, timelineSteps } from './mend-timeline.ts';
@@ -37,9 +36,7 @@ export interface RepairReport {
 /** This only reads, so a daemon may be running. */
 export async function findDamagedDatabases(home: string): Promise<Damage[]> {
   async function check(schema: Schema): Promise<Damage[]> {
-    if (hasVanished(home, schema)) return [{ schema, fault: 'it is missing or empty' }];
-    const path = databasePath(home, schema);
-    const fault = existsSync(path) && (await findDamage(path));
+    const fault = await findFault(home, schema);
     return fault ? [{ schema, fault }] : [];
   }
   return (await Promise.all([appdataSchema, timelineSchema].map(check))).flat();
@@ -60,7 +57,8 @@ export async function repair(home: string, damaged: Schema[]): Promise<RepairRep
 
   let remadeSessions = 0;
   if (damaged.includes(appdataSchema)) {
-    if (isFromFirstRelease(home, appdataSchema)) setting(appdata.db, KEYS_LEFT_BEHIND).write('');
+    // No upgrade was ever completed, so the damaged file may hold keys, whatever was salvaged.
+    if (!hasSpareFirstPage(home, appdataSchema)) setting(appdata.db, KEYS_LEFT_BEHIND).write('');
     await using identifier = identifyByTranscripts(home, appdata.db, timeline.db);
     remadeSessions = await mendAppdata(
       appdata.db,

@@ -1,5 +1,5 @@
 /** Where a repair keeps the files that it replaced, for a person who wants to try other tools. */
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn } from '../../engines/files.ts';
 import { removeDatabase } from '../../platform/sqlite-files.ts';
@@ -16,7 +16,7 @@ export function newDamagedFolder(home: string): string {
 export function removeDamagedCopies(home: string, { name }: Schema): void {
   for (const repair of namesIn(join(home, 'damaged'))) {
     const folder = join(home, 'damaged', repair);
-    if (!existsSync(join(folder, `${name}.db`))) continue;
+    if (!namesIn(folder).some((file) => file.startsWith(name))) continue;
     removeDatabase(join(folder, `${name}.db`));
     if (namesIn(folder).length === 0) rmSync(folder, { recursive: true });
   }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { log } from '../../platform/log.ts';
 import { makePrivateFile } from '../../platform/private-files.ts';
 import { eraseOldCopies } from '../secrets/old-copies.ts';
@@ -6,14 +6,22 @@ import { backUp, databasePath } from './backups.ts';
 import { Database } from './database.ts';
 import { hasSpareFirstPage, keepFirstPage } from './first-page.ts';
 import { migrate, refuseNewer, type Schema } from './migrate.ts';
+import { findDamage } from './programs.ts';
+import { appdataSchema, timelineSchema } from './schemas.ts';
 import { StorageError } from './storage-error.ts';
+
+const VANISHED = 'it is missing or empty';
 
 /** Opens one of a home's databases. One from an older Reins is backed up, then migrated. */
 export async function openDatabase(home: string, schema: Schema): Promise<Database> {
   const path = databasePath(home, schema);
   // Starting afresh would pass for a home without sessions, and its backups would soon be as empty.
-  if (schema.name === 'appdata' && hasVanished(home, schema))
-    throw new StorageError(path, 'it is missing or empty', 'damaged');
+  if (schema.name === 'appdata' && hasVanished(home, schema)) {
+    // If the other database is from a newer Reins, this says so, since no repair could help.
+    if (!hasVanished(home, timelineSchema))
+      connect(databasePath(home, timelineSchema), timelineSchema).close();
+    throw new StorageError(path, VANISHED, 'damaged');
+  }
 
   await prepareDatabase(home, schema);
   return connect(path, schema);
@@ -44,8 +52,19 @@ export function closeDatabase(home: string, schema: Schema, db: Database): void 
 
 /** The home has had this database, and nothing is left of it. */
 export function hasVanished(home: string, schema: Schema): boolean {
-  const size = statSync(databasePath(home, schema), { throwIfNoEntry: false })?.size;
-  return !size && hasSpareFirstPage(home, schema);
+  const isEmpty = (one: Schema): boolean =>
+    !statSync(databasePath(home, one), { throwIfNoEntry: false })?.size;
+  // Reins 0.1.0 kept no spare, but it always made both databases.
+  const isUsedHome =
+    hasSpareFirstPage(home, schema) || ![appdataSchema, timelineSchema].every(isEmpty);
+  return isEmpty(schema) && isUsedHome;
+}
+
+/** Describes what a repair would mend. This only reads, so a daemon may be running. */
+export async function findFault(home: string, schema: Schema): Promise<string | undefined> {
+  if (hasVanished(home, schema)) return VANISHED;
+  const path = databasePath(home, schema);
+  return existsSync(path) ? findDamage(path) : undefined;
 }
 
 /** Opens or creates a database, without migrating it. */

@@ -1,9 +1,9 @@
 import { statfsSync } from 'node:fs';
 import type { Check } from '../../protocol/accounts.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { backupsFolder, databasePath, listBackups } from '../store/backups.ts';
+import { backupsFolder, listBackups } from '../store/backups.ts';
 import type { Schema } from '../store/migrate.ts';
-import { findDamage } from '../store/programs.ts';
+import { findFault } from '../store/open.ts';
 import { appdataSchema, timelineSchema } from '../store/schemas.ts';
 
 const LEAST_FREE_BYTES = 500e6;
@@ -32,7 +32,7 @@ function checkRoom(home: string): Check {
 async function checkDatabase(home: string, schema: Schema): Promise<Check> {
   const name = `${schema.name}.db`;
   try {
-    const damage = await findDamage(databasePath(home, schema));
+    const damage = await findFault(home, schema);
     return damage
       ? { name, state: 'bad', message: `It is damaged (${damage}). Run \`reins repair\`.` }
       : { name, state: 'good', message: 'No damage found.' };
