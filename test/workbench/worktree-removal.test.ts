@@ -116,6 +116,23 @@ describe.skipIf(!HAS_PROC)('removing a worktree (needs /proc)', () => {
     expect(server.isRunning()).toBe(true);
   });
 
+  test.for([
+    { kind: 'is locked', setUp: 'git worktree lock .' },
+    {
+      kind: 'holds submodules',
+      setUp: `git -c protocol.file.allow=always submodule add "$REINS_PROJECT" inner && git commit -m Inner`,
+    },
+  ])('one that $kind is refused before any program ends', async ({ kind, setUp }, { world }) => {
+    const { session } = await worktreeSession(world, setUp);
+    const server = endless(world, 'server');
+    await typeInto(world, session, server.command);
+    await server.started();
+
+    const refusal = await session.call('worktree.remove').catch((error) => error.message);
+    expect([server.isRunning(), refusal]).toEqual([true, expect.stringContaining(kind)]);
+    await expect(session.call('worktree.preview')).rejects.toThrow(kind);
+  });
+
   test('a fork that is working is named, and keeps the worktree', async ({ world }) => {
     const { session, cwd } = await worktreeSession(world);
     const [fork, held] = [await forkOf(world, session), gate()];

@@ -127,6 +127,22 @@ test('a hand-off does not get around a failed set-up', async ({ world }) => {
   expect(turns(world)).toEqual([]);
 });
 
+test('a set-up that a fork has got through no longer holds new messages of the original', async ({
+  world,
+}) => {
+  const setUp = await slowSetUp(world);
+  setUp.release();
+  const session = await world.session('codex', { worktree: true });
+  await session.rest();
+  const { sessionId } = await session.call('session.fork', { operationId: crypto.randomUUID() });
+  setUp.fix();
+  await new TestSession(world, sessionId).turn('From the fork');
+
+  await session.send('Begin');
+  expect((await session.rest()).outbox).toEqual([]);
+  expect([setUp.runs(), prompts(world)]).toEqual([2, ['Begin']]);
+});
+
 test('a fork waits for the set-up that is running in its worktree', async ({ world }) => {
   const setUp = await slowSetUp(world);
   const session = await world.session('codex', { worktree: true });

@@ -92,8 +92,9 @@ export class OpenSession {
           queue,
           ...from,
         });
-        // Until the person tries a failed set-up again, new messages wait with the others.
-        if (record.problem?.code === 'set-up') outbox.setHeld(true);
+        // New messages wait with the others until a failed set-up has succeeded, here or in a fork.
+        if (record.problem?.code === 'set-up' && stores.setUps.isNeededIn(record.cwd))
+          outbox.setHeld(true);
         return receipt;
       }),
     );

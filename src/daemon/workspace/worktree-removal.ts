@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { WorktreeRemoval } from '../../protocol/changes.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import type { Params } from '../../protocol/methods.ts';
@@ -67,12 +68,25 @@ async function idleWorktreeOf(workspace: Workspace, sessionId: string): Promise<
     throw new ReinsError('not-found', 'This session has no worktree.');
   const git = await gitIn(workspace, cwd, 'background');
   const root = await requireRepositoryRoot(git);
+  await refuseWhatGitWould(git);
   const sessionIds = stores.records.inFolder(root);
   const busy = sessions
     .list(sessionIds)
     .find(({ status }) => status !== 'idle' && status !== 'failed');
   if (busy) refuse(`“${busy.title}” is running in this worktree. Stop it first.`);
   return { git, root, project, sessionIds };
+}
+
+/** Git refuses these too, but only after the worktree's programs have been ended for nothing. */
+async function refuseWhatGitWould(git: Git): Promise<void> {
+  const gitFolder = await git.text(['rev-parse', '--absolute-git-dir']);
+  const has = (name: string): boolean => existsSync(join(gitFolder, name));
+  if (!has('commondir')) refuse('Git no longer knows this folder as a worktree.');
+  if (has('locked')) refuse('This worktree is locked. Run `git worktree unlock .` in it first.');
+  if (has('modules'))
+    refuse(
+      'This worktree holds submodules, whose commits its branch does not keep. Push them, then run `git worktree remove --force .` in it.',
+    );
 }
 
 async function inspect(
