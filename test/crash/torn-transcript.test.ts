@@ -105,6 +105,11 @@ describe.skipIf(!HAS_PROC)("a rollout that ends at the model's copy (needs /proc
     const copy = lines.findIndex((line) =>
       modelCopyIn(JSON.parse(line)).includes(withPicture.text),
     );
+    // Ruling messages out is safe only while Codex saves one message whole before the next.
+    const records = lines.slice(copy).map((line) => JSON.parse(line));
+    expect(records.findIndex((record) => idsIn(record).length > 0)).toBeLessThan(
+      records.findIndex((record) => modelCopyIn(record).includes('And more')),
+    );
     writeFileSync(rollout, `${lines.slice(0, copy + 1).join('\n')}\n`);
     await world.start();
 
