@@ -8,11 +8,11 @@ import { test as base, type App } from '../app/app.ts';
 import { phoneWith, tapSend } from '../app/phone.ts';
 import { relayFor } from '../remote/remote-world.ts';
 import type { World } from '../world.ts';
-import { laterBuild, type LaterBuild } from './later-builds.ts';
+import { raiseVersion, rebuild, type LaterBuild } from './later-builds.ts';
 
 const test = base.extend<{ rebuilt: LaterBuild; nextVersion: LaterBuild }>({
-  rebuilt: [laterBuild(), { scope: 'file' }],
-  nextVersion: [laterBuild('99.0.0'), { scope: 'file' }],
+  rebuilt: [rebuild, { scope: 'file' }],
+  nextVersion: [raiseVersion, { scope: 'file' }],
 });
 
 function countLoads({ page }: App) {

@@ -2,6 +2,7 @@
 import {
   appendFileSync,
   cpSync,
+  globSync,
   mkdtempSync,
   readFileSync,
   realpathSync,
@@ -33,20 +34,40 @@ export interface LaterBuild {
   mark: string;
 }
 
-/** Gives a fixture that lasts for a test file. */
-export function laterBuild(version = today) {
-  return async ({}, use: (build: LaterBuild) => Promise<void>) => {
-    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'reins-later-')));
-    try {
-      for (const name of SOURCES) cpSync(join(ROOT, name), join(folder, name), { recursive: true });
-      symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'), 'junction');
-      const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-      writeFileSync(join(folder, 'package.json'), JSON.stringify({ ...manifest, version }));
-      appendFileSync(join(folder, 'src/ui/main.tsx'), "document.body.dataset.later = '';\n");
-      await run(process.execPath, ['scripts/run.js', 'build'], folder);
-      await use({ version, bin: join(folder, 'bin/reins.js'), mark: 'body[data-later]' });
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
+type Use = (build: LaterBuild) => Promise<void>;
+
+/** A fixture: today's version number, built from changed sources. */
+export function rebuild({}, use: Use) {
+  return inCopyOf(ROOT, SOURCES, async (folder) => {
+    appendFileSync(join(folder, 'src/ui/main.tsx'), "document.body.dataset.later = '';\n");
+    await run(process.execPath, ['scripts/run.js', 'build'], folder);
+    await use({ version: today, bin: join(folder, 'bin/reins.js'), mark: 'body[data-later]' });
+  });
+}
+
+/** A fixture: that build with another version in its stamp, which spares building twice. */
+export function raiseVersion({ rebuilt }: { rebuilt: LaterBuild }, use: Use) {
+  const version = '99.0.0';
+  return inCopyOf(join(rebuilt.bin, '../..'), ['bin', 'dist', 'package.json'], async (folder) => {
+    const stamped = new RegExp(`${today}(?=["\`],\\s*"?builtAt)`, 'g');
+    for (const name of globSync('dist/**/*.{js,json}', { cwd: folder })) {
+      const path = join(folder, name);
+      const text = readFileSync(path, 'utf8');
+      if (!text.match(stamped)) continue;
+      writeFileSync(path, text.replaceAll(stamped, version));
+      for (const compressed of ['br', 'gz']) rmSync(`${path}.${compressed}`, { force: true });
     }
-  };
+    await use({ ...rebuilt, version, bin: join(folder, 'bin/reins.js') });
+  });
+}
+
+async function inCopyOf(from: string, names: string[], work: (folder: string) => Promise<void>) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'reins-later-')));
+  try {
+    for (const name of names) cpSync(join(from, name), join(folder, name), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'), 'junction');
+    await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
