@@ -1,3 +1,5 @@
+/** A device's way to a computer through a relay. */
+
 import {
   concat,
   fromBase64,
@@ -17,7 +19,6 @@ import type { Self } from '../protocol/devices.ts';
 import { messageOf, ReinsError } from '../protocol/errors.ts';
 import { OFFLINE, Refusal } from '../protocol/relay.ts';
 import { Connection, type Dial, type Link } from './connection.ts';
-/** A device's way to a computer through a relay. */
 import { withHello, type MeetDaemon } from './hello.ts';
 import { until } from './store.ts';
 

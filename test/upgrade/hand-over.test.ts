@@ -1,4 +1,6 @@
 // The released Reins and today's meet, in both directions.
+import { cpSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { version } from '../../package.json';
 import { say } from '../../scripted/model.ts';
@@ -6,6 +8,7 @@ import { App, test as base } from '../app/app.ts';
 import { phoneWith, tapSend } from '../app/phone.ts';
 import { askedCommand, eventually, prompts } from '../control/steps.ts';
 import { anotherWorld, TestRelay } from '../remote/remote-world.ts';
+import { repository } from '../workbench/repository.ts';
 import { BIN, type World } from '../world.ts';
 import { ReleasedApp } from './released-app.ts';
 import { installRelease, type Released } from './released.ts';
@@ -51,6 +54,40 @@ test('a busy released daemon finishes its turn first, and then its open app relo
   expect((await world.cli('status', '--json')).json).toMatchObject([{ version }]);
 });
 
+test("today's app, installed over a busy released daemon, can answer its approval", async ({
+  browser,
+  world,
+  released,
+}) => {
+  repository(world, { 'a.txt': 'a' });
+  const [from, installed] = [join(released.bin, '../..'), join(world.home, 'installed')];
+  for (const name of ['bin', 'dist', 'package.json'])
+    cpSync(join(from, name), join(installed, name), { recursive: true });
+  symlinkSync(join(from, 'node_modules'), join(installed, 'node_modules'), 'junction');
+  await world.start({ bin: join(installed, 'bin/reins.js') });
+  const [{ sessionId }] = await released.json('new', '--engine', 'codex');
+  const asked = askedCommand(world);
+  await released.json('send', sessionId, world.model.script('Ask', [asked.step], [say('Ran it.')]));
+
+  // The running daemon now serves today's app from its own folder.
+  cpSync(join(BIN, '../../dist/ui'), join(installed, 'dist/ui'), { recursive: true });
+  const [{ url }] = (await world.cli('call', 'daemon.link', '--json')).json;
+  const { page } = await ReleasedApp.signIn(world, browser, url);
+  const app = new App(page, world);
+  const note = page.getByText('is newer than your computer (Reins 0.1.0)');
+  await note.first().waitFor();
+  await page.getByRole('link', { name: 'Ask' }).click();
+  await page.getByRole('button', { name: 'Changes', exact: true }).click();
+  await page.getByText('This works again once your computer is updated').first().waitFor();
+
+  await app.approval.getByRole('button', { name: 'Allow once' }).click();
+  await app.answered('Ran it.');
+  await expect
+    .poll(async () => (await world.cli('status', '--json')).json)
+    .toMatchObject([{ version }]);
+  await note.first().waitFor({ state: 'detached' });
+});
+
 test("today's phone and --on name the released computer as the side to update", async ({
   browser,
   world,
@@ -76,7 +113,7 @@ test("today's phone and --on name the released computer as the side to update", 
   expect([await note.count(), prompts(world)]).toEqual([0, ['Earlier', 'Waiting']]);
 });
 
-test('the released phone and --on are told to update, and no message is turned away', async ({
+test('the released phone and --on go on working, and the phone is told to update', async ({
   browser,
   world,
   released,
@@ -91,10 +128,10 @@ test('the released phone and --on are told to update, and no message is turned a
   await old.draft('A draft', 'notes.txt');
 
   await world.start();
-  const advice = `is older than the computer (Reins ${version}). Update Reins on this device.`;
-  await old.page.getByText(advice).first().waitFor();
-  expect((await laptop.run(released.bin, '--on', 'desk', 'ls')).stderr).toContain(advice);
-  await expect.poll(() => prompts(world)).toEqual(['Earlier', 'Unsent']);
+  await old.page.getByText(`is older than your computer (Reins ${version})`).first().waitFor();
+  await old.page.getByText('echo: Unsent').waitFor();
+  const listed = await laptop.run(released.bin, '--on', 'desk', 'ls');
+  expect(listed).toMatchObject({ code: 0, stdout: expect.stringContaining('Earlier') });
 
   // The phone opens its stored copy of the released app, which the new service worker replaces.
   await relay.stop();
@@ -102,6 +139,8 @@ test('the released phone and --on are told to update, and no message is turned a
   await relay.start();
   await old.page.reload();
   const phone = new App(old.page, world);
+  await phone.page.waitForFunction(() => localStorage.getItem('reins.storage-version'));
   await phone.answered('echo: Unsent');
   expect(await phone.composer.inputValue()).toBe('A draft');
+  expect(prompts(world)).toEqual(['Earlier', 'Unsent']);
 });

@@ -3,6 +3,7 @@ import { logFailure } from '../../platform/log.ts';
 import type { Result } from '../../protocol/methods.ts';
 import type { Search } from '../../protocol/search.ts';
 import type { TimelineRef } from '../../protocol/timeline.ts';
+import { adviseOutdatedApp } from '../rpc/outdated-clients.ts';
 import type { Peers } from '../rpc/peers.ts';
 import type { Handlers } from '../rpc/router.ts';
 import { SearchIndex } from '../search/search-index.ts';
@@ -56,7 +57,10 @@ export function startHistory(
     'session.list': async ({ sessionIds, watch, since }, peer) => {
       // Finding the transcripts can wait on a slow login shell, and a watcher is told later anyway.
       if (!watch || stores.records.isEmpty()) await discovery.settle();
-      if (watch) peer.watchesList = true;
+      if (watch) {
+        peer.watchesList = true;
+        adviseOutdatedApp(peer);
+      }
       peers.announce();
       return peers.listChanges.list(
         peer.device.sessionId ? [peer.device.sessionId] : sessionIds,

@@ -7,7 +7,6 @@ import {
 } from '../../client/versions.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 import { encodeFrame, failure } from '../../protocol/frames.ts';
-import type { Method } from '../../protocol/methods.ts';
 import type { Peer } from './peer.ts';
 
 const OUTDATED: Mismatch = {
@@ -17,28 +16,16 @@ const OUTDATED: Mismatch = {
   compatible: false,
 };
 
-/** These mean the same in every version. So a device can still pair, and no message is turned away. */
-const IN_EVERY_VERSION: string[] = [
-  'daemon.hello',
-  'device.introduce',
-  'device.self',
-  'device.leave',
-  'message.send',
-] satisfies Method[];
-
 /**
- * A client compares versions itself when it says hello. A paired device that says none is too old to
- * know how, so the daemon tells it. Scripts on this computer need not say hello.
+ * A client compares versions itself when it says hello. The app of Reins 0.1.0 says none, and on a
+ * paired device it does not reload by itself either, so it gets an announcement to show. Its calls
+ * still work, as do those of any program that leaves the hello out.
  */
-export function refuseOutdatedDevice(peer: Peer, method: string): void {
+export function adviseOutdatedApp(peer: Peer): void {
   if (peer.hasSaidHello || peer.device.grant.includes('host')) return;
-  if (IN_EVERY_VERSION.includes(method)) return;
-  const mismatch = describeMismatch(OUTDATED, { client: 'This device', daemon: 'the computer' });
-  const message = `${mismatch} Update Reins on this device. For the app, update the server that it comes from, and reload.`;
-  // That app says nothing when its list fails to load, but it does show an announcement.
-  if (method === 'session.list')
-    peer.send({ method: 'remote.changed', params: { announcement: message } });
-  throw new ReinsError('version', message);
+  const mismatch = describeMismatch(OUTDATED, { client: 'This app', daemon: 'your computer' });
+  const announcement = `${mismatch} Install the newer Reins where the app comes from, then reload.`;
+  peer.send({ method: 'remote.changed', params: { announcement } });
 }
 
 /** What the command line of Reins 0.1.0 offers as its secret where `daemon.json` holds none. */

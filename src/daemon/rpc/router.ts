@@ -6,7 +6,6 @@ import { methods, type Method, type Params, type Result } from '../../protocol/m
 import type { Database } from '../store/database.ts';
 import { atMostOnce, digestOf } from '../store/operations.ts';
 import { checkGrant, checkGuest, type Lookups, type Named } from './authorise.ts';
-import { refuseOutdatedDevice } from './outdated-clients.ts';
 import type { Peer } from './peer.ts';
 
 const REMEMBERED_MUTATIONS = 2000;
@@ -56,7 +55,6 @@ export class Router {
   }
 
   #route(request: z.infer<typeof Request>, peer: Peer): unknown {
-    refuseOutdatedDevice(peer, request.method);
     if (!Object.hasOwn(methods, request.method)) {
       throw new ReinsError('unknown-method', `There is no method "${request.method}".`);
     }

@@ -10,7 +10,7 @@ const OfEngine = z.strictObject({ engine: z.string() });
 
 export const computerMethods = {
   'daemon.hello': query({
-    does: "Gives the caller's version, and gets the daemon's build. A paired device must call it first.",
+    does: "Gives the caller's version, and gets the daemon's build.",
     needs: 'view',
     sessionless: true,
     params: z.strictObject({ version: z.string().max(100) }),

@@ -40,7 +40,7 @@ export function OfflineNote(): ReactNode {
       return 'Reconnecting to your computer. If Reins has quit, start it again.';
     return status.reason ?? 'Reconnecting to your computer.';
   });
-  const awaitsUpdate = useStore(mismatch, (found) => found?.compatible === false);
+  const awaitsUpdate = useStore(mismatch, (found) => found?.mustWait === true);
   return (
     <div role="status" className="shrink-0">
       <VersionNote />

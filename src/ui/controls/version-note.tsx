@@ -13,16 +13,16 @@ const dismissed = new Store(false);
 export function VersionNote(): ReactNode {
   const found = useStore(mismatch);
   const isDismissed = useStore(dismissed);
-  if (!found || (found.compatible && isDismissed)) return null;
+  if (!found || (!found.mustWait && isDismissed)) return null;
   return (
     <div className="flex items-center justify-center gap-2 bg-warn-soft px-4 py-1.5 text-sm text-warn">
       <CircleArrowUp />
       <p>
         {describeMismatch(found, { client: 'This app', daemon: 'your computer' })}{' '}
         {adviceFor(found)}
-        {!found.compatible && ' Your messages wait on this device until then.'}
+        {found.mustWait && ' Your messages wait on this device until then.'}
       </p>
-      {found.compatible && (
+      {!found.mustWait && (
         <IconButton icon={X} label="Dismiss" onClick={() => dismissed.set(true)} />
       )}
     </div>

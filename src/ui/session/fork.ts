@@ -3,6 +3,7 @@ import { draftOf } from '../composer/draft.ts';
 import { connection } from '../state/daemon.ts';
 import { navigate, sessionHref } from '../state/route.ts';
 import { showError } from '../state/toast.ts';
+import { local } from '../storage/storage.ts';
 
 type Earlier = Pick<RowOf<'user'>, 'id' | 'text' | 'images'>;
 
@@ -15,7 +16,7 @@ export function offerAgain({ text, images = [] }: Earlier, from: string, to = fr
   const draft = draftOf(to);
   if (draft.text.get() || draft.attached.get().length > 0) return;
   draft.text.set(text);
-  localStorage.setItem(offerKey(to), fingerprint(text, images.length));
+  local.setItem(offerKey(to), fingerprint(text, images.length));
   Promise.all(
     images.map(({ imageId }) => connection.call('image.read', { sessionId: from, imageId })),
   ).then((read) => draft.attached.set([...read, ...draft.attached.get()]), showError);
@@ -25,8 +26,8 @@ export function offerAgain({ text, images = [] }: Earlier, from: string, to = fr
 export function withdrawOffer(sessionId: string): void {
   const draft = draftOf(sessionId);
   const held = fingerprint(draft.text.get(), draft.attached.get().length);
-  if (localStorage.getItem(offerKey(sessionId)) === held) draft.clear();
-  localStorage.removeItem(offerKey(sessionId));
+  if (local.getItem(offerKey(sessionId)) === held) draft.clear();
+  local.removeItem(offerKey(sessionId));
 }
 
 const offerKey = (sessionId: string): string => `reins.offered.${sessionId}`;

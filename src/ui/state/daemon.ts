@@ -13,6 +13,7 @@ import type { Session } from '../../protocol/sessions.ts';
 import { boundKey, computerKeys, computerOf, LOCAL, paired, rememberedLists } from './computers.ts';
 import { unsentStorage } from './device-storage.ts';
 import { isVisible } from './media.ts';
+import { limitedWhile } from './older-daemon.ts';
 import { dialLocal, watchLinks } from './sign-in.ts';
 import { throttled } from './throttled.ts';
 import { showError } from './toast.ts';
@@ -30,14 +31,17 @@ export class Daemon {
   readonly unsent: Unsent;
   readonly restored: Promise<void>;
   /** Set while the daemon at the other end is another build than this app. */
-  readonly mismatch = new Store<Mismatch | undefined>(undefined);
+  readonly mismatch = new Store<(Mismatch & { mustWait: boolean }) | undefined>(undefined);
 
   constructor(key: string) {
     const remote = computerOf(key);
     this.key = key;
     this.name = remote?.computerName ?? 'This computer';
     const meet: MeetDaemon = (build) => this.#meet(build);
-    const dial = remote ? dialRemote(remote, meet) : withHello(dialLocal, meet);
+    const isOlder = (): boolean => this.mismatch.get()?.compatible === false;
+    const dial = remote
+      ? dialRemote(remote, meet)
+      : limitedWhile(isOlder, withHello(dialLocal, meet));
     this.connection = new Connection((on) => {
       this.mismatch.set(undefined);
       return dial(on);
@@ -53,10 +57,12 @@ export class Daemon {
 
   #meet(build: Build): string | undefined {
     const found = compareBuilds(THIS_BUILD, build, 'appId');
-    this.mismatch.set(found);
+    const isMakingWay = this.key === LOCAL && found?.older === 'daemon';
+    const mustWait = found?.compatible === false && !isMakingWay;
+    this.mismatch.set(found && { ...found, mustWait });
     // If the update fails, the note about the mismatch stays on screen.
     if (found && this.key === boundKey) updateApp(found).catch(console.warn);
-    if (!found || found.compatible) return undefined;
+    if (!mustWait) return undefined;
     return found.older === 'client' ? 'Update this app.' : 'Update Reins there.';
   }
 
