@@ -30,7 +30,7 @@ function blocksOf(row: Row): (string | undefined)[] {
   switch (row.kind) {
     case 'user':
       return [
-        '## You',
+        `## ${row.by ?? 'You'}`,
         quoted(row.text),
         row.images && `*Images attached: ${row.images.length}*`,
         row.context && `*Context: ${row.context.map(({ name }) => name).join(', ')}*`,

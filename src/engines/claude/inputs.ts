@@ -4,7 +4,7 @@ import type { RowContent, RowStatus } from '../../protocol/rows.ts';
 import type { RowFact, TranscriptFact } from '../engine.ts';
 import { abortedFacts, endFact, noticeFact, rowFact, textOf, turnFact } from '../facts.ts';
 import { compactionBefore } from './notices.ts';
-import { promptIn } from './prompts.ts';
+import { composerOf, promptIn, type Composer } from './prompts.ts';
 import { blocksOf, type Content, type Earlier, type Line } from './records.ts';
 import { imagesIn, savedOutput } from './tools.ts';
 
@@ -23,7 +23,9 @@ export function userFacts(line: Line, id: string, earlier: Earlier): TranscriptF
   if (blocks.some(({ type }) => type === 'tool_result')) return [];
   const ids = [...new Set([...(line.mergedSendUuids ?? []), id])];
   // A person's own words can look like anything, and they are the proof of a delivery.
-  if (line.promptSource === 'sdk') return messageFacts(ids, blocks);
+  const composer = composerOf(line);
+  if (line.promptSource === 'sdk' || composer === 'terminal')
+    return messageFacts(ids, blocks, composer);
   if (text.startsWith('[Request interrupted by user')) return abortedFacts(id);
   const isCompact = text.startsWith('<command-name>/compact<');
   return [
@@ -68,8 +70,12 @@ export function inputFacts(
   }
 }
 
-export function messageFacts(ids: string[], content: Content): TranscriptFact[] {
-  const prompt = promptIn(blocksOf(content));
+export function messageFacts(
+  ids: string[],
+  content: Content,
+  composer: Composer = 'host',
+): TranscriptFact[] {
+  const prompt = promptIn(blocksOf(content), composer);
   const { images } = imagesIn(content);
   return [
     ...ids.map((id) => rowFact({ id, kind: 'user', status: 'done', ...prompt, images })),

@@ -3,6 +3,7 @@ import type { RowFact, TranscriptFact } from '../engine.ts';
 import { argumentOf, asText, endFact, noticeFact, rowFact, textOf, turnFact } from '../facts.ts';
 import { inputFacts, messageFacts, taskEndFacts, userFacts } from './inputs.ts';
 import { apiErrorFacts, attachmentFacts, boundaryFacts, fillerFacts } from './notices.ts';
+import { composerOf } from './prompts.ts';
 import { blocksOf, type Block, type Earlier, type Line } from './records.ts';
 import { factsOfResult, imagesIn, rowOfCall } from './tools.ts';
 
@@ -24,10 +25,11 @@ export function factsOfLine(line: Line, offset: number, earlier: Earlier): Trans
       if (!line.attachment) return [];
       const { type, prompt, commandMode, source_uuid: sent = id } = line.attachment;
       if (type !== 'queued_command') return attachmentFacts(line.attachment, id);
-      return [
-        ...imagesIn(prompt).facts,
-        ...(commandMode === 'prompt' ? messageFacts : inputFacts)([sent], prompt),
-      ];
+      const input =
+        commandMode === 'prompt'
+          ? messageFacts([sent], prompt, composerOf(line))
+          : inputFacts([sent], prompt);
+      return [...imagesIn(prompt).facts, ...input];
     }
     case 'queue-operation':
       // If Claude ends before it reads the notification, this is the only record of it.

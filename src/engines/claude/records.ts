@@ -80,6 +80,7 @@ export interface Attachment {
   prompt?: Content;
   source_uuid?: string;
   commandMode?: string;
+  origin?: { kind: string };
   hookName?: string;
   stderr?: string;
   content?: Content;

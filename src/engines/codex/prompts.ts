@@ -1,19 +1,41 @@
 /** Separates a person's words from the context that Codex's editor plug-ins and app put in front. */
 import type { ContentOf, MessageContext } from '../../protocol/rows.ts';
 
-/** The shorter heading could be a person's own, so it counts only after a known first line. */
-const PREFACE =
-  /^\s*(# [^]*?\n## My request for Codex:|# (Context from my IDE|Files \w+ by the user|Selected text:|In app browser:)[^]*?\n## My request:)\n?/;
+/** A person can write any heading, so only these first lines mark a preface. */
+const OPENINGS = [
+  'Context from my IDE setup',
+  String.raw`(?:Files|Applications) \w+ by the user`,
+  'Selected text',
+  'In app browser',
+  'Chrome tabs',
+  'MCP app context',
+  'Failing PR checks',
+  'Pull request merge conflict',
+  'Review findings',
+  'Response annotations',
+  '(?:Diff|Browser) comments',
+];
+const PREFACE = new RegExp(
+  String.raw`^\s*(# (?:${OPENINGS.join('|')}):[^]*?)\n## My request(?: for Codex)?:`,
+);
+/** These parts of a preface hold what the person wrote beside a diff, a page or an answer. */
+const COMMENTS = /^# (?:Diff comments|Browser comments|Response annotations):$/m;
 
 export function promptIn(message: string): Pick<ContentOf<'user'>, 'text' | 'context'> {
-  const [preface] = PREFACE.exec(message) ?? [];
-  if (!preface) return { text: message };
+  const [whole, preface] = PREFACE.exec(message) ?? [];
+  if (!whole || !preface) return { text: message };
+  const commentsAt = COMMENTS.exec(preface)?.index ?? preface.length;
+  const words = [preface.slice(commentsAt).trim(), message.slice(whole.length).trim()];
+  const text = words.filter(Boolean).join('\n\n');
+  return commentsAt > 0 ? { text, context: contextIn(preface.slice(0, commentsAt)) } : { text };
+}
+
+function contextIn(preface: string): MessageContext[] {
   const named = preface
     .split('\n')
     .map(contextOf)
     .filter((context) => context !== undefined);
-  const context: MessageContext[] = named.length > 0 ? named : [{ kind: 'other', name: 'Context' }];
-  return { text: message.slice(preface.length).trim(), context };
+  return named.length > 0 ? named : [{ kind: 'other', name: 'Context' }];
 }
 
 function contextOf(heading: string): MessageContext | undefined {
