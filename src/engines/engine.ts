@@ -220,7 +220,7 @@ export type TranscriptFact =
  * Raise this when a reader makes other rows of the same lines. Transcripts that an older version
  * has read are then read again, in the background.
  */
-export const READER_VERSION = 3;
+export const READER_VERSION = 4;
 
 /** A parsed line, and the byte at which it starts. */
 export interface Entry<Line = unknown> {
@@ -259,7 +259,7 @@ export interface Stretch<Line = unknown> {
 export interface NameList {
   path: string;
   /** Each name, by the id of its conversation. */
-  read(): ReadonlyMap<string, string>;
+  read(): ReadonlyMap<string, Description['title']>;
 }
 
 /** One engine's transcripts on this computer, whoever wrote them. */
@@ -290,11 +290,10 @@ export interface Transcripts {
   timeOf(line: unknown): number | undefined;
   /** For an engine that keeps the names of conversations outside their transcripts. */
   readonly names?: NameList;
-  /**
-   * The conversations that other programs have open right now, and whether they are known to wait
-   * for the person. Naming one may save work.
-   */
-  openElsewhere(only?: string): Map<string, 'open' | 'waiting'>;
+  /** The conversations that other programs have open right now. Naming one may save work. */
+  openElsewhere(only?: string): Set<string>;
+  /** Whether the program that has a conversation open is known to wait for the person. */
+  waitsElsewhere(engineSessionId: string, turn: TurnState): boolean | Promise<boolean>;
   /** The files and folders that a resume needs, if the engine deletes them after a while. */
   perishable(path: string): string[];
   remove(engineSessionId: string): Promise<void>;

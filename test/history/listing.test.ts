@@ -1,5 +1,6 @@
 // How the list of sessions follows what terminals do.
-import { appendFileSync, utimesSync } from 'node:fs';
+import { appendFileSync, existsSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { fail, gate, run, say } from '../../scripted/model.ts';
 import { TestSession } from '../session.ts';
@@ -12,6 +13,12 @@ const listed = async (world: World) => (await world.call('session.list', {})).se
 const listing = (world: World) => expect.poll(() => listed(world));
 const rowsOf = ({ client }: World, { sessionId }: { sessionId: string }) =>
   TestSession.rowsOf(client, { sessionId });
+
+async function resumed(world: World, engine: string) {
+  const { engineSessionId } = await listed(world);
+  const resume = engine === 'codex' ? 'resume' : '--resume';
+  return InteractiveTerminal.open(world, engine, resume, engineSessionId);
+}
 
 describe.for(ENGINES)('%s', (engine) => {
   test('a copied transcript is dated by its last record', async ({ world }) => {
@@ -45,6 +52,22 @@ describe.for(ENGINES)('%s', (engine) => {
     await listing(world).toBeDefined();
     await terminal.enter('/rename Better name');
     await listing(world).toMatchObject({ title: 'Better name' });
+  });
+
+  test('the later of a name given in Reins and a /rename is the title', async ({ world }) => {
+    const { sessionId } = await world.session(engine);
+    await world.cli('send', sessionId, 'Hello', '--wait');
+    await world.call('session.organize', { sessionId, title: 'From Reins' });
+    const terminal = await resumed(world, engine);
+    await terminal.enter('/rename From the terminal');
+    await listing(world).toMatchObject({ title: 'From the terminal' });
+
+    await world.call('session.organize', { sessionId, title: 'From Reins again' });
+    await terminal.enter('More');
+    await terminal.answers('echo: More');
+    await terminal.quit();
+    await world.restart();
+    expect(await listed(world)).toMatchObject({ title: 'From Reins again' });
   });
 
   test('a terminal that is killed during a turn leaves one notice, also after a resume', async ({
@@ -118,6 +141,33 @@ test('a terminal that waits for an approval needs the person, until they answer 
 
   await terminal.press('Escape');
   await listing(world).toMatchObject({ status: 'idle' });
+});
+
+test('a Codex terminal needs the person while it waits for an approval, and not after', async ({
+  world,
+}) => {
+  await world.start();
+  const terminal = await InteractiveTerminal.openOnSharedServer(world);
+  await terminal.enter(world.model.script('Wait', [run('sleep 25', { escalate: true })]));
+  await terminal.shows('Would you like to run');
+  await listing(world).toMatchObject({ status: 'waiting', inTerminal: true });
+
+  await terminal.press('y');
+  await listing(world).toMatchObject({ status: 'working' });
+  await terminal.press('Escape');
+  await listing(world).toMatchObject({ status: 'idle' });
+});
+
+test('a name that Codex makes up does not replace one given in Reins', async ({ world }) => {
+  const { sessionId } = await world.session('codex');
+  await world.cli('send', sessionId, 'Hello', '--wait');
+  await world.call('session.organize', { sessionId, title: 'From Reins' });
+  const terminal = await resumed(world, 'codex');
+  await terminal.enter('More');
+  await expect.poll(() => existsSync(join(world.env.CODEX_HOME, 'session_index.jsonl'))).toBe(true);
+  await terminal.answers('echo: More');
+  await world.restart();
+  expect(await listed(world)).toMatchObject({ title: 'From Reins' });
 });
 
 test('a retry shows once, although it is seen live and in the transcript', async ({ world }) => {

@@ -1,5 +1,6 @@
 // An engine's interactive terminal, driven through tmux as a person would drive it.
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { appendFileSync, existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,14 +20,28 @@ export class InteractiveTerminal {
     skipFirstRunQuestions(world, engine);
     const terminal = new InteractiveTerminal(world);
     // Without `--no-daemon`, Codex starts a shared server that outlives its terminal.
+    const server = args.includes('--remote') ? [] : ['--no-daemon'];
     const command =
       engine === 'codex'
-        ? [codexBinary(), '--no-daemon', ...args]
+        ? [codexBinary(), ...server, ...args]
         : [claudeBinary(), '--permission-mode=default', ...args];
     await terminal.#tmux('new-session', '-d', '-x', '120', '-y', '60', ...command);
     world.onClose(() => terminal.kill());
     await terminal.shows(engine === 'codex' ? /· ~\/project/ : /for shortcuts/);
     return terminal;
+  }
+
+  /** Starts Codex on a shared server, as it runs by default, but on one that ends with the test. */
+  static async openOnSharedServer(world: World) {
+    skipFirstRunQuestions(world, 'codex');
+    const { env, project: cwd } = world;
+    const listen = ['app-server', '--listen', 'unix://'];
+    const server = spawn(codexBinary(), listen, { cwd, env, stdio: 'ignore' });
+    const exited = once(server, 'exit');
+    world.onClose(() => server.kill('SIGKILL') && exited);
+    const socket = join(env.CODEX_HOME, 'app-server-control', 'app-server-control.sock');
+    while (!existsSync(socket) && server.exitCode === null) await sleep(POLL_MS);
+    return InteractiveTerminal.open(world, 'codex', '--remote', 'unix://');
   }
 
   constructor(world: World) {

@@ -43,7 +43,7 @@ export class Discovery {
   readonly #changed = new Map<string, Origin>();
   /** The lists of names that have changed, and each list as it was last taken. */
   readonly #renamed = new Set<NameList>();
-  readonly #takenNames = new Map<string, ReadonlyMap<string, string>>();
+  readonly #takenNames = new Map<string, ReturnType<NameList['read']>>();
   #work: Promise<void>;
   #gathering: NodeJS.Timeout | undefined;
   #checking: NodeJS.Timeout | undefined;
@@ -138,7 +138,7 @@ export class Discovery {
       });
     }
     if (this.#closed) return;
-    const open = [...sources].flatMap((transcripts) => [...transcripts.openElsewhere().keys()]);
+    const open = [...sources].flatMap((transcripts) => [...transcripts.openElsewhere()]);
     const inTerminals = new Set(open.flatMap((id) => records.sessionOf(id) ?? []));
     for (const sessionId of touched.union(inTerminals)) {
       if (inTerminals.has(sessionId) || this.#sessions.isLoaded(sessionId))
@@ -168,12 +168,11 @@ export class Discovery {
     this.#renamed.delete(list);
     const before = this.#takenNames.get(list.path);
     const names = list.read();
-    const changed = [...names].filter(([id, name]) => before?.get(id) !== name);
-    for (const [index, [id, text]] of changed.entries()) {
+    const changed = [...names].filter(([id, { text }]) => before?.get(id)?.text !== text);
+    for (const [index, [id, title]] of changed.entries()) {
       if (index % FILES_PER_STEP === 0) await yieldToRequests();
       if (this.#closed) return;
-      if (records.retitle(id, { text, source: 'named' }))
-        this.#sessions.announce(records.sessionOf(id) ?? '');
+      if (records.retitle(id, title)) this.#sessions.announce(records.sessionOf(id) ?? '');
     }
     this.#takenNames.set(list.path, names);
   }

@@ -77,12 +77,14 @@ export class History {
       if (follower.progress.hasGaps) await this.#readAgain(follower);
     }
     const id = !this.#owner.isOwnRun() && this.current?.source.name;
-    const holder = id ? transcripts.openElsewhere(id).get(id) : undefined;
-    this.elsewhere = holder !== undefined;
-    this.#isWaitingElsewhere = holder === 'waiting';
+    const isOpen = !!id && transcripts.openElsewhere(id).has(id);
+    this.elsewhere = isOpen;
     // The program may have finished its turn, and gone, since the file was read.
-    if (id && !holder && this.current?.progress.turn === 'begun') this.readNow();
+    if (id && !isOpen && this.current?.progress.turn === 'begun') this.readNow();
     this.#endOrphanedRows();
+    const turn = this.current?.progress.turn ?? 'begun';
+    this.#isWaitingElsewhere = isOpen && (await transcripts.waitsElsewhere(id, turn));
+    this.#closed.signal.throwIfAborted();
   }
 
   /** Once the engine of Reins's own run has said its last. */

@@ -33,7 +33,10 @@ export interface SessionRecord extends Omit<Session, 'status'> {
   begun: boolean;
 }
 
-/** A title gives way only to one from the same source or a later one in this list. */
+/**
+ * A title gives way only to one from the same source or a later one in this list, or to a name that
+ * the person has since given the session in its engine.
+ */
 const TITLE_SOURCES = ['prompt', 'summary', 'named', 'renamed'] as const;
 
 type Changes = Partial<
@@ -135,14 +138,27 @@ export class SessionRecords {
   /** Takes a title from the engine, unless the session has a better one. Says if it changed. */
   retitle(engineSessionId: string, { text, source }: Description['title']): boolean {
     const known = this.find(this.sessionOf(engineSessionId) ?? '');
-    if (!known || TITLE_SOURCES.indexOf(source) < TITLE_SOURCES.indexOf(known.titleSource))
-      return false;
+    if (!known) return false;
+    const isRenaming = this.#noteEngineTitle(engineSessionId, { text, source });
+    const isOutranked = TITLE_SOURCES.indexOf(source) < TITLE_SOURCES.indexOf(known.titleSource);
+    if (isOutranked && !isRenaming) return false;
     // A session that was found under this id has had its title from this transcript all along.
     const mayKeepOwn = source === 'prompt' && known.sessionId !== engineSessionId;
     const title = mayKeepOwn ? titleAfter(known, text) : titleOf(text);
     if (title === known.title && source === known.titleSource) return false;
     this.update(known.sessionId, { title, titleSource: source });
     return true;
+  }
+
+  /** Remembers what the engine calls a transcript. Says if the person has just renamed it there. */
+  #noteEngineTitle(engineSessionId: string, { text, source }: Description['title']): boolean {
+    const sql = 'SELECT max(engineTitle) AS seen FROM segments WHERE engineSessionId = ?';
+    const seen = this.#db.get<{ seen: string | null }>(sql, engineSessionId)?.seen ?? null;
+    const title = source === 'prompt' ? (seen ?? '') : titleOf(text);
+    if (title === seen) return false;
+    const update = 'UPDATE segments SET engineTitle = ? WHERE engineSessionId = ?';
+    this.#db.run(update, title, engineSessionId);
+    return source === 'named' && seen !== null;
   }
 
   sessionOf(engineSessionId: string): string | undefined {
@@ -191,8 +207,10 @@ export class SessionRecords {
 
   /** Without an id, the next run starts a conversation. */
   addSegment(sessionId: string, engineSessionId?: string): void {
-    const sql =
-      'INSERT INTO segments (sessionId, engineSessionId, begun) VALUES (?1, ?2, ?2 IS NOT NULL)';
+    // What a copy is called is not known yet. A new conversation can only inherit the last name.
+    const inherited = `SELECT engineTitle FROM segments WHERE segment = (${LAST_SEGMENT} = ?1)`;
+    const sql = `INSERT INTO segments (sessionId, engineSessionId, begun, engineTitle)
+      VALUES (?1, ?2, ?2 IS NOT NULL, iif(?2 IS NULL, coalesce((${inherited}), ''), NULL))`;
     this.#db.run(sql, sessionId, engineSessionId ?? null);
   }
 

@@ -4,6 +4,7 @@ import { operationTimes } from './migrations/appdata/002-operation-times.ts';
 import { authorsOfChanges } from './migrations/appdata/003-authors-of-changes.ts';
 import { unpreparedWorktrees } from './migrations/appdata/004-unprepared-worktrees.ts';
 import { moveSecrets } from './migrations/appdata/005-move-secrets.ts';
+import { engineTitles } from './migrations/appdata/006-engine-titles.ts';
 import { firstTables as firstTimelineTables } from './migrations/timeline/001-first-tables.ts';
 import { readerVersions } from './migrations/timeline/002-reader-versions.ts';
 import { noticesAfterCompact } from './migrations/timeline/003-notices-after-compact.ts';
@@ -20,6 +21,7 @@ export const appdataSchema: Schema = {
     authorsOfChanges,
     unpreparedWorktrees,
     moveSecrets,
+    engineTitles,
   ],
 };
 

@@ -21,6 +21,8 @@ export function claudeTranscripts(
   ownHosts: (sessionId: string) => number,
 ): Transcripts {
   const roots = (): string[] => homes().map((home) => join(home, 'projects'));
+  const running = (): Registration[] =>
+    homes().flatMap((home) => runningEngines(join(home, 'sessions')));
   const found = new Map<string, string>();
 
   // The folder's name is made from the project's path, but not so that it could be worked out.
@@ -72,13 +74,13 @@ export function claudeTranscripts(
     describe: (_, sample) => describe(sample as Sample<Line>),
     timeOf,
     openElsewhere() {
-      const running = homes().flatMap((home) => runningEngines(join(home, 'sessions')));
-      const open = new Map<string, 'open' | 'waiting'>();
-      for (const [id, engines] of Map.groupBy(running, ({ sessionId }) => sessionId)) {
-        if (engines.length > ownHosts(id)) open.set(id, engines.some(waits) ? 'waiting' : 'open');
+      const open = new Set<string>();
+      for (const [id, engines] of Map.groupBy(running(), ({ sessionId }) => sessionId)) {
+        if (engines.length > ownHosts(id)) open.add(id);
       }
       return open;
     },
+    waitsElsewhere: (id) => running().some((engine) => engine.sessionId === id && waits(engine)),
     perishable: (path) => [path, sideFolder(path)],
     async remove(sessionId) {
       const path = locate(sessionId);

@@ -11,6 +11,7 @@ import { joinRollouts } from './join-rollouts.ts';
 import { codexHome } from './profile.ts';
 import { readerFor } from './rollout-lines.ts';
 import type { Line } from './rollout-records.ts';
+import { waitsOnSharedServer } from './shared-server.ts';
 import { threadNames } from './thread-names.ts';
 
 /** A revert goes on in a new file, whose name has a second id. Old files may be compressed. */
@@ -26,7 +27,7 @@ export function codexTranscripts(
     { path: join(home, 'sessions'), depth: 3 },
     { path: join(home, 'archived_sessions'), depth: 0 },
   ];
-  const names = threadNames(join(home, 'session_index.jsonl'));
+  const names = threadNames(home);
   /** The newest file of each thread, and each file by its own id. */
   const [newest, byFileId] = [new Map<string, string>(), new Map<string, string>()];
 
@@ -77,9 +78,9 @@ export function codexTranscripts(
         .filter((name) => name.includes(only ?? ''))
         .filter((name) => !name.startsWith('.') && !engine.holds(basename(name, '.lock')));
       const locked = lockedAmong(others.map((name) => join(locks, name)));
-      // Codex records nowhere that it waits for an approval.
-      return new Map(locked.map((path) => [basename(path, '.lock'), 'open']));
+      return new Set(locked.map((path) => basename(path, '.lock')));
     },
+    waitsElsewhere: (threadId, turn) => turn === 'begun' && waitsOnSharedServer(home, threadId),
     perishable: () => [],
     remove: (threadId) => engine.remove(threadId),
   };
@@ -127,9 +128,5 @@ function describe(
     if (!isPoor) break;
   }
   if (prompt === undefined) return undefined;
-  const name = names.read().get(id);
-  return {
-    cwd,
-    title: name ? { text: name, source: 'named' } : { text: prompt, source: 'prompt' },
-  };
+  return { cwd, title: names.read().get(id) ?? { text: prompt, source: 'prompt' } };
 }
