@@ -123,7 +123,10 @@ interface OfItem extends InTurn {
 
 export type Notification = { emittedAtMs?: number } & (
   | { method: 'turn/started' | 'turn/completed'; params: { threadId: string; turn: Turn } }
-  | { method: 'item/started' | 'item/completed'; params: InTurn & { item: Item } }
+  | {
+      method: 'item/started' | 'item/completed';
+      params: InTurn & { item: Item; startedAtMs?: number; completedAtMs?: number };
+    }
   | {
       method:
         | 'item/agentMessage/delta'
