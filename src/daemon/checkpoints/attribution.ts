@@ -1,4 +1,5 @@
 /** Splits what changed between two snapshots by author. */
+import { posix } from 'node:path';
 import { notKept, type Change, type Edit, type Snapshot } from './change.ts';
 import { bornAt, changedAt, momentOf, statsOf, type Moment } from './file-times.ts';
 import type { CheckpointStore } from './store.ts';
@@ -42,7 +43,7 @@ export async function observe(
       const last = (): Sighting => ({ ...changedAt(cwd, edit.path, from.at), version: edit.after });
       return {
         ...edit,
-        sightings: sightingsBetween(edit, sightings.get(edit.path) ?? [], last),
+        sightings: sightingsBetween(edit, sightingsOf(edit.path, sightings), last),
         born: edit.before ? undefined : bornAt(cwd, edit.path),
         switchedTo: switched.get(edit.path),
       };
@@ -57,6 +58,19 @@ export async function observe(
   const others = [...sightings].filter(([path]) => !changed.has(path) && !left.has(path));
   const roundTrips = others.map(([path, seen]) => roundTrip(path, seen, to)).filter((one) => !!one);
   return { snapshot: to, files, roundTrips, skipped: [...left].filter(hasChanged) };
+}
+
+/** A file's own sightings, and one for each time that it left along with a folder above it. */
+function sightingsOf(path: string, all: Map<string, Sighting[]>): Sighting[] {
+  const sightings = [...(all.get(path) ?? [])];
+  for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
+    for (const { wasFolder, earliest, latest, isRepeated } of all.get(folder) ?? []) {
+      if (!wasFolder) continue;
+      const place = sightings.findLastIndex((one) => one.earliest <= earliest) + 1;
+      sightings.splice(place, 0, { earliest, latest, isRepeated, version: null });
+    }
+  }
+  return sightings;
 }
 
 function roundTrip(path: string, seen: Sighting[], to: Snapshot): Evidence | undefined {

@@ -82,12 +82,15 @@ export class Checkpoints {
   async whileAsking<Answered extends Answer | undefined>(
     place: Place,
     { rowId, subagent }: Pick<Ask, 'rowId' | 'subagent'>,
-    asking: Promise<Answered>,
+    ask: () => Promise<Answered>,
   ): Promise<Answered> {
     const endWait = this.#tools.wait(place, subagent);
     try {
-      const answer = await asking;
-      if (rowId && (!answer || answer.choice === 'no')) this.#tools.forget(place.sessionId, rowId);
+      const answer = await ask();
+      const isAllowed = answer && answer.choice !== 'no';
+      if (rowId && !isAllowed) this.#tools.forget(place.sessionId, rowId);
+      const running = this.#running.get(place.sessionId);
+      if (running && isAllowed) await this.#patiently(place, running.recorder.catchUp());
       // The news of a file that was saved just before the answer may still be waiting to be read.
       await yieldToEvents();
       return answer;

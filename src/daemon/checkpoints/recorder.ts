@@ -23,7 +23,7 @@ export interface Recording {
   turns: Turns;
 }
 
-/** Records who changes which files during one turn. The agent never waits for it. */
+/** Records who changes which files during one turn. */
 export class Recorder {
   readonly turn: number;
   /** Resolves once the project's folders are watched. */
@@ -54,6 +54,12 @@ export class Recorder {
     if (this.#isOver) return;
     this.#save([]);
     this.#observeIn(this.#watcher.isMissingWrites ? 0 : DELAY_MS.tool);
+  }
+
+  /** Where the watcher misses writes, only a snapshot keeps them apart from the next tool's. */
+  async catchUp(): Promise<void> {
+    if (!this.#watcher.isMissingWrites) return;
+    await this.#inOrder(async () => (this.#isOver ? undefined : this.#observe()));
   }
 
   /** All the changes of the turn so far. The newest may yet be judged otherwise. */

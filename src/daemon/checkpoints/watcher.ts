@@ -27,6 +27,8 @@ export interface Sighting extends Moment {
   bytes?: Buffer;
   /** It was made while the last snapshot was taken, which may or may not have it. */
   isRepeated?: boolean;
+  /** The path was a folder until now. A folder that is moved takes its files along unreported. */
+  wasFolder?: boolean;
 }
 
 export class Watcher {
@@ -154,7 +156,8 @@ export class Watcher {
     const isFile = stats && !stats.isDirectory();
     const content = isFile ? this.#read(path, stats, sightings.length) : { version: null };
     // Dated after the reading, so that it is never older than what was read.
-    sightings.push({ ...content, ...changedAt(this.#cwd, path, this.#since, noticedAt) });
+    const moment = changedAt(this.#cwd, path, this.#since, noticedAt);
+    sightings.push({ ...content, ...moment, wasFolder: wasFolder && !stats?.isDirectory() });
     this.#sightings.set(path, sightings);
   }
 

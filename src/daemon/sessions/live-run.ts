@@ -130,10 +130,11 @@ export class LiveRun implements RunListener {
       // A rule saved at another level must not write here unasked.
       rule: record.level === 'read-only' ? undefined : rule,
     };
-    const answering = this.#approvals
-      .ask(asking, AbortSignal.any([signal, this.#over.signal]))
-      .catch((error: unknown) => this.#fail(error));
-    const answered = await stores.checkpoints.whileAsking(record, { ...ask, subagent }, answering);
+    const answered = await stores.checkpoints.whileAsking(record, { ...ask, subagent }, () =>
+      this.#approvals
+        .ask(asking, AbortSignal.any([signal, this.#over.signal]))
+        .catch((error: unknown) => this.#fail(error)),
+    );
     if (answered && ask.rowId) {
       this.emit({
         type: 'amend',
