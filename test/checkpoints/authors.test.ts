@@ -1,9 +1,15 @@
-import { appendFileSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { edit, gate, meanwhile, run, say, subagent, write } from '../../scripted/model.ts';
 import type { Restoration } from '../../src/protocol/changes.ts';
-import { commandDuring, filesOf, repository, turnOf } from '../workbench/repository.ts';
+import {
+  betweenTools,
+  commandDuring,
+  filesOf,
+  repository,
+  turnOf,
+} from '../workbench/repository.ts';
 import { ENGINES, test } from '../world.ts';
 
 const TEXT = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\n';
@@ -54,10 +60,11 @@ describe.for(ENGINES)('%s', (engine) => {
     const git = repository(world, { 'a.txt': 'a\n', 'b.txt': 'b\n' });
     const session = await world.session(engine);
     const own = { 'a.txt': 'my a\n', 'b.txt': 'my b\n', 'new/c.txt': 'my c\n' };
-    const save = meanwhile(async () => {
-      for (const [path, text] of Object.entries(own)) world.write(path, text);
-      await session.call('session.detail');
-    });
+    const save = meanwhile(() =>
+      betweenTools(world, session, () => {
+        for (const [path, text] of Object.entries(own)) world.write(path, text);
+      }),
+    );
     const command = run('echo agent >> a.txt; echo b > b.txt; rm new/c.txt');
     const rowId = await turnOf(session, world.model.script('Work', [save, command], [say('Ok.')]));
     expect(git('status', '--short')).toBe('M a.txt');
@@ -126,7 +133,7 @@ describe.for(ENGINES)('%s', (engine) => {
     );
     const turn = turnOf(session, prompt);
     await held.reached;
-    world.write('mine.txt', 'mine\n');
+    await betweenTools(world, session, () => world.write('mine.txt', 'mine\n'));
     await session.call('session.stop');
     held.open();
     await session.call('rewind.apply', { rowId: await turn });
@@ -162,6 +169,58 @@ test('a command that Codex’s sandbox stops half-way is the agent’s too', asy
   expect(filesOf(world)).toHaveProperty(['made.txt']);
   await session.call('rewind.apply', { rowId });
   expect(filesOf(world)).toEqual({ 'a.txt': 'a\n' });
+});
+
+test('Codex’s edits outside its sandbox are the agent’s, although they are done at once', async ({
+  world,
+}) => {
+  repository(world, { 'a.txt': 'a\n' });
+  const session = await world.session('codex', { level: 'never-ask' });
+  const edits = Array.from({ length: 12 }, (_, n) => [write(`${n}.txt`, `${n}\n`)]);
+  const rowId = await turnOf(session, world.model.script('Work', ...edits, [say('Ok.')]));
+  expect(Object.keys(filesOf(world))).toHaveLength(13);
+  await session.call('rewind.apply', { rowId });
+  expect(filesOf(world)).toEqual({ 'a.txt': 'a\n' });
+});
+
+test('a folder that the person moves during an approval stays where they put it', async ({
+  world,
+}) => {
+  repository(world, { 'old/deep/a.txt': 'a\n', 'junk/b.txt': 'b\n' });
+  const session = await world.session('codex');
+  const prompt = world.model.script('Work', [asking('echo made > made.txt')], [say('Ok.')]);
+  const rowId = await turnOf(session, prompt, () => {
+    renameSync(join(world.project, 'old'), join(world.project, 'new'));
+    renameSync(join(world.project, 'junk'), join(world.home, 'trash'));
+  });
+  await session.call('rewind.apply', { rowId });
+  expect(filesOf(world)).toEqual({ 'new/deep/a.txt': 'a\n' });
+});
+
+test.runIf(process.platform === 'linux')(
+  'what the person saves during an approval stays in a project that is too large to watch',
+  { timeout: 180_000 },
+  async ({ world }) => {
+    const deep = Array.from({ length: 400 }, (_, n) => [`${n}/${'d/'.repeat(20)}file`, '']);
+    repository(world, { ...Object.fromEntries(deep), 'last/a.txt': 'a\n' });
+    const session = await world.session('codex');
+    const prompt = world.model.script('Work', [asking('echo agent >> last/a.txt')], [say('Ok.')]);
+    const rowId = await turnOf(session, prompt, () => world.write('last/a.txt', 'mine\n'));
+    await session.call('rewind.apply', { rowId });
+    expect(readFileSync(join(world.project, 'last/a.txt'), 'utf8')).toBe('mine\n');
+  },
+);
+
+test('a file that the agent moved stays if the person has taken its old name', async ({
+  world,
+}) => {
+  repository(world, { 'a.txt': 'the only copy\n' });
+  const session = await world.session('codex');
+  const prompt = world.model.script('Move', [run('mv a.txt b.txt')], [say('Ok.')]);
+  const rowId = await turnOf(session, prompt);
+  world.write('a.txt', 'mine\n');
+  await session.call('rewind.apply', { rowId });
+  expect(filesOf(world)).toEqual({ 'a.txt': 'mine\n', 'b.txt': 'the only copy\n' });
 });
 
 test('the Session tab has none of the lines that the person wrote between two turns', async ({

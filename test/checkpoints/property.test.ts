@@ -3,7 +3,13 @@ import { describe, expect } from 'vitest';
 import { meanwhile, say, type Reply } from '../../scripted/model.ts';
 import { pick, SEED, seeded } from '../crash/random.ts';
 import type { TestSession } from '../session.ts';
-import { commandDuring, filesOf, repository, turnOf } from '../workbench/repository.ts';
+import {
+  betweenTools,
+  commandDuring,
+  filesOf,
+  repository,
+  turnOf,
+} from '../workbench/repository.ts';
 import { ENGINES, test, type World } from '../world.ts';
 import { linesIn, RandomWork } from './random-work.ts';
 
@@ -31,11 +37,7 @@ function planner(
 
   function byOthers() {
     const change: () => unknown = random() < 0.7 ? work.byPerson() : bySecond();
-    // No person is quicker than a round trip to the daemon.
-    return async () => {
-      await change();
-      await session.call('session.detail');
-    };
+    return () => betweenTools(world, session, change);
   }
 
   /** Gives the function that runs the turn. */
@@ -67,6 +69,7 @@ function planner(
 describe.for(ENGINES)('%s', (engine) => {
   test.for(CASES)(
     'a rewind loses no byte that the agent did not write (seed %s)',
+    { timeout: 240_000 },
     async (seed, { world }) => {
       const random = seeded(`${engine}/${seed}`);
       const work = new RandomWork(world, random);

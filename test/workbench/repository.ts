@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { meanwhile, run, say } from '../../scripted/model.ts';
 import { isAtRest } from '../../src/client/session-list.ts';
 import type { World } from '../bare-world.ts';
+import { eventually } from '../control/steps.ts';
 import type { TestSession } from '../session.ts';
 
 /** Makes the project a repository, and gives its `git`. With `files`, they are its first commit. */
@@ -62,6 +63,23 @@ export async function turnOf(session: TestSession, prompt: string, whileAsked?: 
     await whileAsked?.();
     await session.answer(next);
   }
+}
+
+/** The scripted model answers at once. A real one leaves the daemon time to look at what was saved. */
+export async function daemonCatchesUp(session: TestSession) {
+  // The daemon may answer the first call before it has read the news of a file.
+  await session.call('session.detail');
+  await session.call('session.detail');
+}
+
+/** Makes a change between two of the agent's tools, and not in the same tick of the files' clock. */
+export async function betweenTools(world: World, session: TestSession, change: () => unknown) {
+  const fileClock = () => statSync(world.write('clock', 'tick', { root: world.home })).ctimeMs;
+  const now = Date.now();
+  await eventually(() => Math.floor(fileClock()) > now);
+  await daemonCatchesUp(session);
+  await change();
+  await daemonCatchesUp(session);
 }
 
 /** A command that keeps running until `work`, which begins once it has started, is done. */
