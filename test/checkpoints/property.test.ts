@@ -6,6 +6,7 @@ import type { TestSession } from '../session.ts';
 import {
   betweenTools,
   commandDuring,
+  daemonCatchesUp,
   filesOf,
   repository,
   turnOf,
@@ -53,7 +54,10 @@ function planner(
         return [meanwhile(() => void (whileAsked = change)), work.byCommand('agent', true)];
       },
     };
-    const replies = Array.from({ length: STEPS }, () => pick(Object.values(steps), random)());
+    const replies = Array.from({ length: STEPS }, () => [
+      meanwhile(() => daemonCatchesUp(session)),
+      ...pick(Object.values(steps), random)(),
+    ]);
     const prompt = script(...replies);
     return () =>
       turnOf(session, prompt, () => {

@@ -5,7 +5,6 @@ import { join, relative } from 'node:path';
 import { meanwhile, run, say } from '../../scripted/model.ts';
 import { isAtRest } from '../../src/client/session-list.ts';
 import type { World } from '../bare-world.ts';
-import { eventually } from '../control/steps.ts';
 import type { TestSession } from '../session.ts';
 
 /** Makes the project a repository, and gives its `git`. With `files`, they are its first commit. */
@@ -76,8 +75,8 @@ export async function daemonCatchesUp(session: TestSession) {
 export async function betweenTools(world: World, session: TestSession, change: () => unknown) {
   const fileClock = () => statSync(world.write('clock', 'tick', { root: world.home })).ctimeMs;
   const now = Date.now();
-  await eventually(() => Math.floor(fileClock()) > now);
-  await daemonCatchesUp(session);
+  do await daemonCatchesUp(session);
+  while (Math.floor(fileClock()) <= now);
   await change();
   await daemonCatchesUp(session);
 }
