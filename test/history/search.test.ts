@@ -176,8 +176,8 @@ test("a session takes the engine's title until the person gives it one, and keep
     unread: false,
   });
   await world.stop();
-  entitle({ type: 'custom-title', customTitle: 'From the terminal' });
-  // A name is nothing to read, and an answer is no message that would bring the session back.
+  entitle({ type: 'ai-title', aiTitle: 'Another summary' });
+  // A title is nothing to read, and an answer is no message that would bring the session back.
   file.add({ kind: 'assistant', text: 'One more thing.' });
   await world.start();
   expect(await summary()).toMatchObject({
@@ -186,4 +186,9 @@ test("a session takes the engine's title until the person gives it one, and keep
     archived: true,
     unread: true,
   });
+
+  await world.stop();
+  entitle({ type: 'custom-title', customTitle: 'From the terminal' });
+  await world.start();
+  expect(await summary()).toMatchObject({ title: 'From the terminal', archived: true });
 });
