@@ -29,6 +29,14 @@ test('the Enter that confirms an IME candidate sends nothing, and Up recalls', a
   expect(await app.composer.inputValue()).toBe('/compact ');
 });
 
+test('the / menu completes every name that is a command', async ({ app, world }) => {
+  world.write('commands/c++.md', 'Build it.', { root: world.env.CLAUDE_CONFIG_DIR });
+  await app.openSession({ engine: 'claude' });
+  await app.composer.fill(' /c+');
+  await app.page.getByRole('option', { name: '/c++' }).click();
+  expect(await app.composer.inputValue()).toBe(' /c++ ');
+});
+
 test('a pasted image is scaled to fit and sent, and a broken one is refused', async ({
   app,
   world,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { gate, run } from '../../scripted/model.ts';
-import { slashCommand } from '../../src/protocol/slash-commands.ts';
+import { partialCommand, slashCommand } from '../../src/protocol/slash-commands.ts';
 import { prompts } from '../control/steps.ts';
 import { ENGINES, test } from '../world.ts';
 import { fileOf } from './prompts.ts';
@@ -17,6 +17,18 @@ test('a path or a comment is no command', () => {
     'apps/web:deploy',
   ]);
   expect(messages.filter(slashCommand)).toEqual([]);
+});
+
+test('the name of a command may start with a sign, as the name of its file may', () => {
+  const commands = ['/+1', '/@team review', '/-x', '/?'];
+  expect(commands.filter(slashCommand)).toEqual(commands);
+});
+
+test('a command is being typed until its name has ended', () => {
+  const name = '/apps/web:déploy';
+  const starts = Array.from(name, (_, index) => name.slice(0, index + 1));
+  expect(starts.map(partialCommand)).toEqual(starts);
+  expect(['', 'a', '/plan ', '/plan @a', 'see /c'].filter(partialCommand)).toEqual([]);
 });
 
 test.for(ENGINES)(

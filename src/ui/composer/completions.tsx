@@ -1,5 +1,6 @@
 import { useState, type ComponentProps, type KeyboardEvent, type ReactNode } from 'react';
 import type { EngineInfo } from '../../protocol/engines.ts';
+import { partialCommand } from '../../protocol/slash-commands.ts';
 import { ChoiceList, fileOption, namedOption } from '../controls/choice-list.tsx';
 import { useChoices } from '../controls/use-choices.ts';
 import { useFoundFiles } from '../state/use-found-files.ts';
@@ -29,10 +30,7 @@ export function useCompletions(
   const { text } = box;
   const [dismissed, setDismissed] = useState<string>();
   if (dismissed !== undefined && dismissed !== text) setDismissed(undefined);
-  const word =
-    dismissed === undefined
-      ? (/^\/[\w:-]*$|(?<=^|\s)@\S{0,200}$/.exec(text.slice(0, box.caret))?.[0] ?? '')
-      : '';
+  const word = dismissed === undefined ? wordToComplete(text.slice(0, box.caret)) : '';
   const isCommand = word.startsWith('/') && engine && cwd;
   const own =
     useQuery('engine.commands', isCommand ? { engine: engine.engine, cwd } : undefined).result
@@ -85,4 +83,9 @@ export function useCompletions(
       'aria-activedescendant': choices.field['aria-activedescendant'],
     },
   };
+}
+
+/** The command or `@` mention that ends this text, or else an empty string. */
+function wordToComplete(text: string): string {
+  return partialCommand(text) ?? /(?<=^|\s)@\S{0,200}$/.exec(text)?.[0] ?? '';
 }
