@@ -36,3 +36,16 @@ test('an attachment stays for the agent that took over', async ({ world }) => {
   await next.call('session.delete');
   expect(existsSync(path)).toBe(false);
 });
+
+test('an attachment stays for a fork of the agent that took over', async ({ world }) => {
+  const { session, path } = await sessionWithFile(world, 'codex');
+  const wanted = { engine: 'claude', operationId: crypto.randomUUID() };
+  const next = new TestSession(world, (await session.call('session.handOff', wanted)).sessionId);
+  await next.rest();
+  const fork = await forkOf(world, next);
+  await next.call('session.delete');
+  await session.call('session.delete');
+  expect(existsSync(path)).toBe(true);
+  await fork.call('session.delete');
+  expect(existsSync(path)).toBe(false);
+});

@@ -42,11 +42,12 @@ export async function removeAttachments(
   if (unused.size === 0) return;
   unused = unused.difference(new Set(namedIn(Outbox.textsHolding(appdata, 'attachments'))));
 
-  // A fork has its messages from a transcript, and no outbox holds those.
+  // A fork has its messages from a transcript, and no outbox holds those. It keeps the folder of
+  // its original, but after a hand-off it can have another engine.
   await Promise.allSettled(stores.forking);
-  for (const { sessionId, engine, cwd } of records.all()) {
+  for (const { sessionId, cwd } of records.all()) {
     if (unused.size === 0) return;
-    if (engine !== deleted.engine || cwd !== deleted.cwd || !records.find(sessionId)) continue;
+    if (cwd !== deleted.cwd || !records.find(sessionId)) continue;
     await visit(sessionId, async (conversation) => {
       const used = await attachmentsOf(conversation);
       unused = unused.difference(used);
