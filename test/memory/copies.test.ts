@@ -92,6 +92,7 @@ describe.for(ENGINES)('%s', (engine) => {
       'assistant: echo: B',
     ]);
     expect(await promptsAfter(world, session, 'C')).toEqual(['C']);
+    expect((await session.story()).slice(7)).toEqual(['user: C', 'assistant: echo: C']);
   });
 
   test('a message from a terminal ends the chance to undo a rewind', async ({ world }) => {

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { indexed, opened, transcript } from '../history/terminal.ts';
 import { ENGINES, test } from '../world.ts';
@@ -7,6 +7,12 @@ import { fileOf, forkOf, promptsAfter, rewindTo } from './prompts.ts';
 function dropLastTurn(path: string, prompt: string) {
   const bytes = readFileSync(path);
   truncateSync(path, bytes.lastIndexOf('\n', bytes.indexOf(`"${prompt}"`)) + 1);
+}
+
+/** In one step, so that the daemon cannot come upon the file half written. */
+function replaceFile(path: string, bytes: Buffer) {
+  writeFileSync(`${path}.new`, bytes);
+  renameSync(`${path}.new`, path);
 }
 
 describe.for(ENGINES)('%s', (engine) => {
@@ -21,6 +27,31 @@ describe.for(ENGINES)('%s', (engine) => {
     expect(await session.story()).toEqual([...story, 'notice: error']);
     expect((await session.rows()).at(-1)).toHaveProperty('text', expect.stringContaining(path));
     expect((await session.turn('Two')).session.problem.message).toContain('gone or empty');
+  });
+
+  test('an emptied transcript that is put back leaves no warning', async ({ world }) => {
+    const session = await world.session(engine);
+    await session.turn('One');
+    const path = await fileOf(world, session);
+    const bytes = readFileSync(path);
+    truncateSync(path);
+    expect(await session.story()).toContain('notice: error');
+    replaceFile(path, bytes);
+    expect(await promptsAfter(world, session, 'Two')).toEqual(['One', 'Two']);
+    expect(await session.story()).not.toContain('notice: error');
+  });
+
+  test('damage from before /clear is not said to stop the agent', async ({ world }) => {
+    const session = await world.session(engine);
+    await session.turn('One');
+    const path = await fileOf(world, session);
+    await session.turn('/clear');
+    truncateSync(path);
+    expect((await session.rows()).at(-1)).toHaveProperty(
+      'text',
+      expect.stringContaining('An earlier transcript'),
+    );
+    expect(await promptsAfter(world, session, 'Two')).toEqual(['Two']);
   });
 
   test('a rewound session that is cut short loses no row and repeats none', async ({ world }) => {
@@ -41,10 +72,10 @@ describe.for(ENGINES)('%s', (engine) => {
     const session = await opened(world, file);
     truncateSync(file.path);
     await session.rows();
-    writeFileSync(file.path, bytes);
+    replaceFile(file.path, bytes);
     await indexed(world);
     const story = await session.story();
-    expect([story[0], story.length]).toEqual(['user: First', 1003]);
+    expect([story[0], story.length]).toEqual(['user: First', 1002]);
   });
 });
 
@@ -62,9 +93,20 @@ test('Codex: a damaged first line or compressed file takes no row', async ({ wor
   const [torn, packed] = [1, 2].map(() => transcript(world, 'codex').turn('One', '1'));
   const sessions = [await opened(world, torn), await opened(world, packed)];
   for (const session of sessions) await session.rows();
-  writeFileSync(torn.path, readFileSync(torn.path).fill(0, 0, 20));
+  replaceFile(torn.path, readFileSync(torn.path).fill(0, 0, 20));
   writeFileSync(`${packed.path}.zst`, Buffer.alloc(statSync(packed.path).size, 1));
   rmSync(packed.path);
   for (const session of sessions)
     expect(await session.story()).toEqual(['user: One', 'assistant: 1', 'notice: error']);
+});
+
+test('Codex: a damaged record of the first message repeats no prompt', async ({ world }) => {
+  const session = await world.session('codex');
+  for (const text of ['One', 'Two']) await session.turn(text);
+  const path = await fileOf(world, session);
+  const bytes = readFileSync(path);
+  const record = bytes.indexOf('"UserMessage"');
+  replaceFile(path, bytes.fill(0, record, record + 5));
+  expect(await promptsAfter(world, session, 'Three')).toEqual(['One', 'Two', 'Three']);
+  expect(await fileOf(world, session)).toBe(path);
 });

@@ -59,14 +59,14 @@ export class Excerpts {
   /** An excerpt, behind those that hold the messages on screen before its own first one. */
   withEarlier(last: Excerpt): Excerpt[] {
     const excerpts = [last];
-    let reached = Infinity;
     let position = this.#firstPosition(last);
-    while (position !== undefined && position < reached) {
+    while (position !== undefined) {
       const earlier = this.shownBefore(position);
-      if (!earlier) break;
+      const start = earlier && this.#firstPosition(earlier);
+      // Where only a message's record is damaged, this finds the same stretch a second time.
+      if (!earlier || start === undefined || start >= position) break;
       excerpts.unshift(earlier);
-      reached = position;
-      position = this.#firstPosition(earlier);
+      position = start;
     }
     return excerpts;
   }

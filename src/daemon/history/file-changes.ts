@@ -56,11 +56,28 @@ export function adjustTo(
   progress.file = reading.file.bytes.name;
 }
 
-export function tellOfUnreadable({ name, path }: OpenTranscript, timeline: Timeline): void {
-  const text =
-    `The agent's transcript, ${path}, is empty or damaged. The messages here are kept, but the ` +
-    'agent cannot go on from them. Put the file back from a backup, or send /clear.';
-  timeline.put({ id: `${name}:unreadable`, kind: 'notice', status: 'done', topic: 'error', text });
+/** A transcript `isLeftBehind` once a rewind or `/clear` has made the session go on in another. */
+export function tellOfUnreadable(
+  { name, path }: OpenTranscript,
+  timeline: Timeline,
+  isLeftBehind: boolean,
+): void {
+  const text = isLeftBehind
+    ? `An earlier transcript of this session, ${path}, is empty or damaged. Its messages are kept ` +
+      'here, but you cannot rewind to them until you put the file back from a backup.'
+    : `The agent's transcript, ${path}, is empty or damaged. The messages here are kept, but the ` +
+      'agent cannot go on from them. Put the file back from a backup, or send /clear.';
+  timeline.put({ id: unreadableId(name), kind: 'notice', status: 'done', topic: 'error', text });
+}
+
+/** Takes back what `tellOfUnreadable` said, if it said anything. */
+export function retractUnreadable({ name }: OpenTranscript, timeline: Timeline): void {
+  const id = unreadableId(name);
+  if (timeline.head(id)) timeline.withdraw({ id });
+}
+
+function unreadableId(name: string): string {
+  return `${name}:unreadable`;
 }
 
 /** Call once a replaced file has been read to its end. Says so if it has lost anything. */

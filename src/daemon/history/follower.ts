@@ -8,6 +8,7 @@ import { chunkBefore, chunkFrom, type Found, type Readable } from './chunks.ts';
 import {
   adjustTo,
   changeSince,
+  retractUnreadable,
   tellOfLosses,
   tellOfUnreadable,
   type OpenTranscript,
@@ -320,14 +321,19 @@ export class Follower {
   /** Deals with any change to what was read before, and says whether the file can be read. */
   #keepUpWith(file: OpenTranscript): boolean {
     const change = changeSince(this.progress, file);
+    const { timeline } = this.#sink;
     this.isUnreadable = change === 'unreadable';
-    if (change === 'unreadable') tellOfUnreadable(file, this.#sink.timeline);
-    else if (change) this.#commit((progress) => adjustTo(change, progress, this.#readingOf(file)));
+    if (change === 'unreadable') {
+      tellOfUnreadable(file, timeline, this.isLeftBehind);
+      return false;
+    }
+    retractUnreadable(file, timeline);
+    if (change) this.#commit((progress) => adjustTo(change, progress, this.#readingOf(file)));
     else if (this.#progress && this.#progress.file !== file.bytes.name)
       this.#commit((progress) => (progress.file = file.bytes.name));
     // Older rows are to be had again once a file has been put back.
-    if (!this.isUnreadable && this.progress.start > 0) this.#sink.timeline.hasUnread = true;
-    return !this.isUnreadable;
+    if (this.progress.start > 0) timeline.hasUnread = true;
+    return true;
   }
 
   #readingOf(file: OpenTranscript): Reading {

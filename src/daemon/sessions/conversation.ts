@@ -127,7 +127,8 @@ export class Conversation {
     if (!begun || !id || !this.history.transcripts || this.#path() || this.stores.keeper.has(id))
       return undefined;
     const gone = `${this.engine.info.label}'s transcript of this session is gone or empty`;
-    return new ReinsError('not-found', `${gone}, so it cannot go on. Start a new session.`);
+    const remedy = 'Put it back from a backup, or send /clear to start afresh.';
+    return new ReinsError('not-found', `${gone}, so it cannot go on. ${remedy}`);
   }
 
   /** Reads what others have added, and says how a run would start from there. */
@@ -263,8 +264,9 @@ export class Conversation {
 
   /** A new message, whoever sent it, ends the chance to undo a rewind. */
   #noteMessage(rowId: string): void {
-    const { begun, rewind } = this.record;
-    if (!begun) this.stores.records.beginSegment(this.sessionId);
+    const { begun, engineSessionId, rewind } = this.record;
+    // While the present segment has no id, a terminal has added the message to an earlier one.
+    if (!begun && engineSessionId) this.stores.records.beginSegment(this.sessionId);
     if (rewind && !this.timelines.of().head(rowId)) this.update({ rewind: null });
   }
 
