@@ -117,5 +117,5 @@ export function describeUsage({ plan, devices, guests, sessions }: Usage): strin
 export function summaryOf(file: ChangedFile): string {
   const note = { add: 'new', delete: 'deleted', update: '' }[file.change];
   const notes = [note, file.binary && 'binary'].filter(Boolean).join(', ');
-  return (file.unread ? file.path : fileOf(file)) + (notes && ` (${notes})`);
+  return fileOf(file) + (notes && ` (${notes})`);
 }

@@ -10,6 +10,8 @@ export const limits = {
   attachedBytes: 20_000_000,
   outboxEntries: 1000,
   fileBytes: 5_000_000,
+  /** How many files' diffs one call of `changes.get` can ask for. */
+  diffsAtOnce: 1000,
   frameBytes: 64 * 1024 * 1024,
 } as const;
 

@@ -134,6 +134,13 @@ test('each error offers its own remedy, and goes when it is solved', async ({ ap
   await app.answered('Lint failed');
 });
 
+test('the total says how many new files it does not count', async ({ app, world }) => {
+  repository(world, { 'a.txt': 'a\n' });
+  for (let number = 0; number < 1002; number++) world.write(`new/${number}`, 'line\n');
+  await openChanges(app);
+  expect(await app.panel.locator('header').innerText()).toMatch(/\+1000\s+2 files not counted/);
+});
+
 test('a picture follows its file', async ({ app, world }) => {
   repository(world, { 'a.txt': 'a\n' });
   world.write('logo.png', Buffer.from(PIXEL, 'base64'));
@@ -171,6 +178,20 @@ test('an unsent comment follows its line, and can be reached when the line is go
   expect(prompts(world).at(-1)).toContain(
     'b.txt, line 7:\n> }\nClose it.\n\nb.txt, line 3 (changed since):\n> one\nRename it.',
   );
+});
+
+test('a comment whose line goes before its first word keeps the keyboard', async ({
+  app,
+  world,
+}) => {
+  repository(world, { 'a.txt': 'a\n' });
+  world.write('b.txt', 'one\n');
+  await openChanges(app);
+  await press(app, 'Comment on line 1');
+  world.write('b.txt', 'uno\n');
+  await app.panel.getByText('uno').waitFor();
+  await app.page.keyboard.type('Why?');
+  expect(await app.panel.getByRole('button', { name: 'Send 1 comment' }).count()).toBe(1);
 });
 
 test('a comment that version 0.1 stored finds its line', async ({ app, world }) => {

@@ -83,6 +83,43 @@ test('a commit that fails leaves the index as it was', async ({ project }) => {
   expect(project.sh('git status --porcelain=v2')).toBe(before);
 });
 
+test('a commit that loses to another program’s does not stage the reverse of it', async ({
+  project,
+}) => {
+  project.sh(hook('pre-commit', 'env -u GIT_INDEX_FILE git commit --no-verify -am Other'));
+  project.sh('echo more >> a.txt');
+  await project.open({ trusted: true });
+  await expect(project.call('git.commit', { message: 'Work', all: true })).rejects.toThrow(
+    'failed',
+  );
+  expect(project.sh('git log -1 --format=%s; git status --porcelain')).toBe('Other');
+});
+
+test('of the same commit from two screens, one is made and the other is refused', async ({
+  project,
+}) => {
+  project.sh('echo more >> a.txt; echo new > new.txt');
+  await project.open();
+  const { digest } = await project.changes();
+  const commitAll = () => project.call('git.commit', { message: 'Work', all: true, digest });
+  const [first, second] = await Promise.allSettled([commitAll(), commitAll()]);
+  expect([first, second]).toMatchObject([
+    { status: 'fulfilled' },
+    { reason: { message: expect.stringContaining('changed after they were shown') } },
+  ]);
+  expect(project.sh('git log --format=%s; git status --porcelain')).toBe('Work\nFirst');
+});
+
+test('files that are ticked in quick succession are all staged', async ({ project }) => {
+  const paths = Array.from({ length: 12 }, (_, number) => `new-${number}`).toSorted();
+  project.sh(`echo new | tee ${paths.join(' ')}`);
+  await project.open();
+  await Promise.all(
+    paths.map((path) => project.call('git.stage', { paths: [path], staged: true })),
+  );
+  expect(project.sh('git diff --cached --name-only').split('\n')).toEqual(paths);
+});
+
 test('conflict markers are not committed with everything else', async ({ project }) => {
   project.sh(`git switch -c other; echo theirs > b.txt; git commit -am Theirs
     git switch main; echo ours > b.txt; git commit -am Ours; git merge other || true`);

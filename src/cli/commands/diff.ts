@@ -1,13 +1,15 @@
 import { Option, type Command } from 'commander';
 import { encodeLosslessly } from '../../platform/lossless-text.ts';
 import type { ChangedFile, Scope } from '../../protocol/changes.ts';
+import { ReinsError } from '../../protocol/errors.ts';
+import { limits } from '../../protocol/limits.ts';
 import type { Result } from '../../protocol/methods.ts';
 import { daemon } from '../connect.ts';
 import { summaryOf } from '../describe.ts';
 import { sessionIdOf } from '../ids.ts';
 import { output, plain } from '../output.ts';
 
-const PATHS_AT_ONCE = 100;
+const MOST_NAMED = 5;
 
 interface Options {
   scope: Scope;
@@ -37,21 +39,51 @@ async function diff(typed: string, { scope, stat, staged }: Options): Promise<vo
   const filesOf = (changes: Result<'changes.get'>): ChangedFile[] =>
     staged ? (changes.parts?.staged ?? []) : changes.files;
   const changes = await daemon().call('changes.get', request);
-  const files = filesOf(changes);
   for (const note of notesOn(changes, staged)) output.note(plain(note));
+  const isIncomplete = stat ? isUncounted : lacksHunks;
+  const files = await completed(filesOf(changes), isIncomplete, async (paths) =>
+    filesOf(await daemon().call('changes.get', { ...request, paths })),
+  );
   if (stat || files.length === 0) {
     const nothing = staged ? 'Nothing is staged.' : 'Nothing has changed.';
     return output.table(files, (file) => [summaryOf(file), stateOf(file, staged)], nothing);
   }
 
-  const missing = files.filter(({ hunks, binary }) => hunks === undefined && !binary);
-  const fuller = new Map<string, ChangedFile>();
-  while (missing.length > 0) {
-    const paths = missing.splice(0, PATHS_AT_ONCE).map(({ path }) => path);
-    for (const file of filesOf(await daemon().call('changes.get', { ...request, paths })))
-      if (paths.includes(file.path)) fuller.set(file.path, file);
+  for (const file of files) printPatch(file);
+  const lacking = files.filter(lacksHunks).map(({ path }) => path);
+  if (lacking.length === 0) return;
+  const named = lacking.slice(0, MOST_NAMED).join(', ');
+  throw new ReinsError(
+    'too-large',
+    `The patch is incomplete: it lacks ${named}${lacking.length > MOST_NAMED ? ' and more' : ''}. Use \`git diff\` for a change of that size.`,
+  );
+}
+
+const isUncounted = ({ unread }: ChangedFile): boolean => unread === true;
+const lacksHunks = ({ hunks, binary }: ChangedFile): boolean => hunks === undefined && !binary;
+
+/** Asks for what the first answer left out. A file that is no longer changed is dropped. */
+async function completed(
+  listed: ChangedFile[],
+  isIncomplete: (file: ChangedFile) => boolean,
+  ask: (paths: string[]) => Promise<ChangedFile[]>,
+): Promise<ChangedFile[]> {
+  const files = new Map(listed.map((file) => [file.path, file]));
+  const waiting = listed.filter(isIncomplete).map(({ path }) => path);
+  while (waiting.length > 0) {
+    const paths = waiting.splice(0, limits.diffsAtOnce);
+    const answer = new Map((await ask(paths)).map((file) => [file.path, file]));
+    const leftOver: string[] = [];
+    for (const path of paths) {
+      const file = answer.get(path);
+      if (file) files.set(path, file);
+      else files.delete(path);
+      if (file && isIncomplete(file)) leftOver.push(path);
+    }
+    // One answer has room for only so much. Asking again helps as long as each brings something.
+    if (leftOver.length < paths.length) waiting.push(...leftOver);
   }
-  for (const file of files) printPatch(fuller.get(file.path) ?? file);
+  return [...files.values()];
 }
 
 function notesOn(changes: Result<'changes.get'>, onlyStaged = false): string[] {

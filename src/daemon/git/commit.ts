@@ -38,13 +38,23 @@ export async function commit(checkout: Checkout, request: Request): Promise<Resu
     });
   } catch (error) {
     // Left staged, they would be committed next time without the fix that a hook asked for.
-    if (toStage.length > 0) await restoreIndex(checkout, toStage).catch(() => undefined);
+    await takeBackStaging(checkout, shown, toStage).catch(() => undefined);
     throw error;
   }
   return {
     commit: await git.text(['rev-parse', '--short', 'HEAD']),
     changedByHooks: await adoptHookChanges(checkout, intendedTree),
   };
+}
+
+/** If another program has committed meanwhile, the old index would stage the reverse of its work. */
+async function takeBackStaging(
+  checkout: Checkout,
+  shown: Status,
+  staged: StatusEntry[],
+): Promise<void> {
+  if (staged.length === 0 || (await readStatus(checkout)).head !== shown.head) return;
+  await restoreIndex(checkout, staged);
 }
 
 /** Something can slip into the index between the check of the digest and the copy. */

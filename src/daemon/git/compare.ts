@@ -1,11 +1,13 @@
 import { decodeLosslessly } from '../../platform/lossless-text.ts';
 import type { ChangedFile } from '../../protocol/changes.ts';
-import type { Git } from './git.ts';
+import { MOST_OUTPUT_BYTES, type Git } from './git.ts';
 
 /** How much comes unasked. */
 const UNASKED = { files: 200, lines: 30_000, linesInFile: 15_000, charactersInFile: 2_000_000 };
 /** Naming up to this many files is quicker than having git look at all the others again. */
 const FEW_FILES = 50;
+/** The error codes for too much output, and for too many arguments on Unix and on Windows. */
+const TOO_MUCH_AT_ONCE = new Set(['too-large', 'E2BIG', 'ENAMETOOLONG']);
 const DIFF = [
   'diff',
   '--relative',
@@ -19,7 +21,7 @@ const DIFF = [
 
 export interface Selection {
   keep?: (file: ChangedFile) => boolean;
-  /** These get their hunks, however large. */
+  /** These get their hunks, as far as one answer has room for them. */
   paths?: string[];
 }
 
@@ -37,18 +39,40 @@ export async function compare(
   );
   const files = all.filter(keep);
   const texts = files.filter(({ binary }) => !binary);
-  const unasked = new Set(withinBudget(texts));
-  const wanted = texts.filter((file) => unasked.has(file) || paths.includes(file.path));
+  const named = new Set(paths);
+  const asked = texts.filter(({ path }) => named.has(path));
+  const unasked = withinBudget(texts).filter(({ path }) => !named.has(path));
+  const wanted = [...asked, ...unasked];
   if (wanted.length === 0) return files;
 
-  const named = wanted.length < all.length || wanted.length <= FEW_FILES ? wanted : [];
-  const hunks = await hunksOf(git, sides, named.flatMap(pathsOf));
-  for (const file of wanted) {
-    const own = hunks.get(file.path);
-    if (own && own.length > UNASKED.charactersInFile && !paths.includes(file.path)) continue;
-    file.hunks = own;
+  const isEveryFile = wanted.length === all.length && wanted.length > FEW_FILES;
+  let room = MOST_OUTPUT_BYTES;
+  for await (const [file, hunks] of withHunks(git, sides, wanted, isEveryFile)) {
+    const most = named.has(file.path) ? room : Math.min(room, UNASKED.charactersInFile);
+    if (hunks === undefined || hunks.length > most) continue;
+    file.hunks = hunks;
+    room -= hunks.length;
   }
   return files;
+}
+
+/** If the files are too much for one call it takes each half, so that a huge one hides no other. */
+async function* withHunks(
+  git: Git,
+  sides: string[],
+  files: ChangedFile[],
+  isEveryFile = false,
+): AsyncGenerator<[ChangedFile, string | undefined]> {
+  try {
+    const hunks = await hunksOf(git, sides, isEveryFile ? [] : files.flatMap(pathsOf));
+    for (const file of files) yield [file, hunks.get(file.path)];
+  } catch (error) {
+    // The list of files is worth having without their hunks.
+    if (files.length === 1 || !TOO_MUCH_AT_ONCE.has((error as { code: string }).code)) return;
+    const half = Math.ceil(files.length / 2);
+    yield* withHunks(git, sides, files.slice(0, half));
+    yield* withHunks(git, sides, files.slice(half));
+  }
 }
 
 /**
@@ -56,20 +80,12 @@ export async function compare(
  * files.
  */
 async function hunksOf(git: Git, sides: string[], only: string[]): Promise<Map<string, string>> {
-  // Past the limit on output, the list of files is still worth having.
-  const output = await git
-    .with({ 'diff.suppressBlankEmpty': 'false' })
-    .bytes([
-      ...DIFF,
-      '--raw',
-      '-z',
-      '--patch',
-      '--unified=3',
-      ...sides,
-      '--',
-      ...only.map(pathspecOf),
-    ])
-    .then(decodeLosslessly, () => '');
+  const patch = [...DIFF, '--raw', '-z', '--patch', '--unified=3', ...sides];
+  const output = decodeLosslessly(
+    await git
+      .with({ 'diff.suppressBlankEmpty': 'false' })
+      .bytes([...patch, '--', ...only.map(pathspecOf)]),
+  );
   const end = output.indexOf('\0\0');
   const files = parseSummary(output.slice(0, end).split('\0'));
   // A file that became a link has two sections with one heading.

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { decodeLosslessly, encodeLosslessly } from '../../platform/lossless-text.ts';
 import { ReinsError } from '../../protocol/errors.ts';
 
-const MOST_OUTPUT_BYTES = 48 * 1024 * 1024;
+export const MOST_OUTPUT_BYTES = 48 * 1024 * 1024;
 const TIMEOUT_MS = 10 * 60_000;
 
 /**
@@ -64,6 +64,8 @@ export class Git {
                 : `The folder ${this.cwd} does not exist.`,
             ),
           );
+        if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')
+          return reject(new ReinsError('too-large', `git ${args[0]} gave too much output.`));
         const said =
           (String(stderr) || String(stdout.subarray(-4000))).trim().slice(-4000) || error.message;
         reject(new ReinsError('git', `git ${args[0]} failed: ${stripVTControlCharacters(said)}`));

@@ -17,7 +17,7 @@ interface Diffs extends StagedParts {
   unread: Set<string>;
 }
 
-/** The files in `asked` get their hunks, however large they are. */
+/** The files in `asked` are read and get their hunks, even if they would not come unasked. */
 export async function uncommitted(
   checkout: Checkout,
   status: Status,
@@ -51,8 +51,9 @@ async function readDiffs({ git }: Checkout, status: Status, asked: string[]): Pr
 
   // A diff shows only what the index names.
   const untracked = entries.filter(({ unstaged }) => unstaged === 'untracked');
+  const named = new Set(asked);
   const { read = [], unread = [] } = Object.groupBy(untracked, ({ path, isStaged }, index) =>
-    index < MOST_NEW_FILES_READ || isStaged || asked.includes(path) ? 'read' : 'unread',
+    index < MOST_NEW_FILES_READ || isStaged || named.has(path) ? 'read' : 'unread',
   );
   const addedByThem = conflicts.filter(({ head, diskMode }) => !head && diskMode);
   await announce(git, pathsIn([...read, ...addedByThem]));

@@ -30,26 +30,39 @@ export function gitHandlers(workspace: Workspace): Pick<Handlers, keyof typeof g
     void pruneDiscardBackups(reinsHome).catch(logFailure('Old discards could not be removed'));
   prune();
 
+  const lastChanges = new Map<string, Promise<unknown>>();
+  /** Changes to one folder take turns. Git fails on a locked index, and does not wait for it. */
+  function change<Result>(
+    sessionId: string,
+    work: (checkout: Checkout) => Promise<Result>,
+  ): Promise<Result> {
+    const cwd = cwdOf(sessionId);
+    const earlier = lastChanges.get(cwd) ?? Promise.resolve();
+    const result = earlier.then(async () => work(await open(sessionId, 'asked')));
+    lastChanges.set(cwd, Promise.allSettled([result]));
+    return result;
+  }
+
   return {
     'git.state': async ({ sessionId }) => (await inspect(workspace, cwdOf(sessionId))).state,
-    'git.stage': async ({ sessionId, paths, staged }) => {
-      const checkout = await open(sessionId, 'asked');
-      if (staged) await stage(checkout.git, await readStatus(checkout), paths);
-      else await unstage(checkout.git, paths);
-    },
+    'git.stage': ({ sessionId, paths, staged }) =>
+      change(sessionId, async (checkout) => {
+        if (staged) await stage(checkout.git, await readStatus(checkout), paths);
+        else await unstage(checkout.git, paths);
+      }),
     'git.previewDiscard': async (request) =>
       previewDiscard(await open(request.sessionId, 'background'), request),
-    'git.discard': async (request) => {
+    'git.discard': (request) => {
       const { sessionId } = request;
       prune();
-      return discard(await open(sessionId, 'asked'), backupsOf(sessionId), request);
+      return change(sessionId, (checkout) => discard(checkout, backupsOf(sessionId), request));
     },
-    'git.undoDiscard': async ({ sessionId, discardId }) =>
-      undoDiscard(await open(sessionId, 'asked'), backupsOf(sessionId), discardId),
-    'git.commit': async (request) => commit(await open(request.sessionId, 'asked'), request),
+    'git.undoDiscard': ({ sessionId, discardId }) =>
+      change(sessionId, (checkout) => undoDiscard(checkout, backupsOf(sessionId), discardId)),
+    'git.commit': (request) => change(request.sessionId, (checkout) => commit(checkout, request)),
     'git.push': async ({ sessionId }) =>
       push(await open(sessionId, 'asked'), { trusted: isTrusted(workspace, cwdOf(sessionId)) }),
-    'git.pull': async ({ sessionId }) => pull(await open(sessionId, 'asked')),
+    'git.pull': ({ sessionId }) => change(sessionId, pull),
   };
 }
 

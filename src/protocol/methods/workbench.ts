@@ -7,6 +7,7 @@ import {
   Uncommitted,
   WorktreeRemoval,
 } from '../changes.ts';
+import { limits } from '../limits.ts';
 import { Image, OperationId } from '../messages.ts';
 import { Session } from '../sessions.ts';
 import { InSession, mutation, Nothing, Path, query, unrepeatable } from './declare.ts';
@@ -17,7 +18,10 @@ export const workbenchMethods = {
   'changes.get': query({
     does: 'Gives changed files with their diffs, whatever made them. `paths` asks for ones that were left out for their size. Only the scope `tree` gives more than `files`.',
     needs: 'own',
-    params: InSession.extend({ scope: Scope, paths: z.array(Path).max(100).optional() }),
+    params: InSession.extend({
+      scope: Scope,
+      paths: z.array(Path).max(limits.diffsAtOnce).optional(),
+    }),
     result: Uncommitted.partial().extend({ files: z.array(ChangedFile) }),
   }),
   'changes.image': query({

@@ -15,6 +15,7 @@ import { Place } from '../state/session-views.ts';
 import { useQuery } from '../state/use-query.ts';
 import { useStore } from '../state/use-store.ts';
 import { LineCounts } from '../timeline/step.tsx';
+import { counted } from '../wording.ts';
 import { ChangedFileHeading } from './changed-file.tsx';
 import { UnsentComments, useComments } from './comments.tsx';
 import { CommitBar } from './commit-bar.tsx';
@@ -104,7 +105,7 @@ export function ChangesPanel(): ReactNode {
   const isUnfinished = uncommitted?.operation || uncommitted?.repositories.length;
 
   return (
-    <PanelFrame title="Changes" note={result && <LineCounts files={result.files} />} wide={split}>
+    <PanelFrame title="Changes" note={result && <Total files={result.files} />} wide={split}>
       <div className="flex items-center px-2 py-1">
         <Tabs
           label="Which changes"
@@ -164,5 +165,17 @@ export function ChangesPanel(): ReactNode {
         />
       )}
     </PanelFrame>
+  );
+}
+
+function Total({ files }: { files: ChangedFile[] }): ReactNode {
+  const unreadCount = files.filter(({ unread }) => unread).length;
+  return (
+    <>
+      <LineCounts files={files} />
+      {unreadCount > 0 && (
+        <span className="ml-2 text-xs text-muted">{counted(unreadCount, 'file')} not counted</span>
+      )}
+    </>
   );
 }

@@ -95,7 +95,7 @@ export function UnsentComments(props: { sessionId: string; comments: Comments })
     setSending(false);
     if (isPhone.get()) closePanel();
   }
-  if (written.length === 0) return null;
+  if (written.length === 0 && !unplaced.some(({ id }) => id === typing?.id)) return null;
   return (
     <>
       {unplaced.length > 0 && (
@@ -125,7 +125,7 @@ export function UnsentComments(props: { sessionId: string; comments: Comments })
         </button>
         <button
           type="button"
-          disabled={isSending}
+          disabled={isSending || written.length === 0}
           className="button accent"
           onClick={() => void submit()}
         >

@@ -50,7 +50,7 @@ export function CommitBar({ changes, actions }: Props): ReactNode {
           className="field field-sizing-content max-h-32 resize-none max-md:py-2.5"
         />
       )}
-      <div className="flex flex-wrap items-center justify-end gap-x-2">
+      <div className="flex flex-wrap items-center justify-end gap-2">
         <p
           role="status"
           className="flex min-h-control min-w-0 flex-auto items-center gap-1.5 pl-1 text-xs text-muted"

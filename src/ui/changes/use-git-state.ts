@@ -22,10 +22,15 @@ export interface WatchedGitState {
 export function useGitState(sessionId: string, isWanted: boolean): WatchedGitState {
   const [state, setState] = useState<GitState | null>();
   const lookCount = useRef(0);
+  const newestAnswered = useRef(0);
   const look = useCallback(async () => {
     const number = ++lookCount.current;
     const found = await connection.call('git.state', { sessionId }).catch(() => null);
-    if (number === lookCount.current) setState(found);
+    // Even if a later look is under way: a failure that is compared with an older state seems solved.
+    if (number > newestAnswered.current) {
+      newestAnswered.current = number;
+      setState(found);
+    }
     return found;
   }, [sessionId]);
 
