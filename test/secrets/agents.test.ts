@@ -117,6 +117,27 @@ describe.for(['read-only', 'edit'])('Claude at %s', (level) => {
     expect(leaked([...secrets, 'dummy-harmless'], results)).toEqual(['dummy-harmless']);
   });
 
+  test('runs everyday commands unasked in a project whose links are harmless', async ({
+    world,
+  }) => {
+    world.write('src/notes', 'harmless -R /*/*/*');
+    world.write('src/empty', '');
+    symlinkSync('..', join(world.project, 'src/up'));
+    symlinkSync('nowhere', join(world.project, 'src/broken'));
+    const session = await world.session('claude', { level });
+    const commands = [
+      'grep -Rs harmless src',
+      'grep -r "harmless -R" .',
+      "grep -F '/*/*/*' src/notes",
+      'diff src/empty src/notes',
+      'cat */notes',
+      'cat src/*/src/notes',
+    ];
+    const steps = commands.map((command) => run(command));
+    const results = await resultsUnasked(world, session, steps);
+    expect(commands.filter((_, index) => !results[index].includes('harmless'))).toEqual([]);
+  });
+
   test('finds no secret unasked in a project that holds the home of Reins', async ({ world }) => {
     const { accountId, secrets } = await startWithSecrets(world);
     const session = await world.session('claude', { accountId, level, cwd: world.home });
