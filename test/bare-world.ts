@@ -11,6 +11,7 @@ import { startModel, type Model, type ModelOptions } from '../scripted/model.ts'
 import { Connection, dialSocket } from '../src/client/connection.ts';
 import { until } from '../src/client/store.ts';
 import { readAddress, secretFor } from '../src/daemon/home.ts';
+import { removeAbandonedFolders } from '../src/engines/codex/shared-folder.ts';
 import type { Method, Params } from '../src/protocol/methods.ts';
 import { TestSession } from './session.ts';
 
@@ -146,5 +147,7 @@ export class World {
     if (readAddress(this.env.REINS_HOME)) await this.cli('quit');
     await this.model.close();
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    // A test may have killed its last daemon.
+    removeAbandonedFolders();
   }
 }

@@ -29,7 +29,7 @@ export function filesHolding(world: World, text: string) {
 }
 
 /** A running daemon and its engines delete temporary files at any time. */
-function readIfThere(path: string) {
+export function readIfThere(path: string) {
   try {
     return readFileSync(path);
   } catch (error) {

@@ -2,13 +2,12 @@
  * On Linux, Codex starts each sandboxed command through the first `bwrap` on its PATH. Reins puts a
  * script there that also hides its secrets. An approved command does not pass through it.
  */
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import {
   accessSync,
   constants,
   existsSync,
-  lstatSync,
   mkdirSync,
   readFileSync,
   renameSync,
@@ -17,8 +16,9 @@ import {
 } from 'node:fs';
 import { delimiter, dirname, join, sep } from 'node:path';
 import { quote } from 'shlex';
-import { isInside } from '../../platform/paths.ts';
+import { isInside, realPath } from '../../platform/paths.ts';
 import { makePrivateFile } from '../../platform/private-files.ts';
+import { removeAbandonedFolders, SharedFolder, sharedPlaces } from './shared-folder.ts';
 
 const SYSTEM_BWRAPS = [
   '/usr/bin/bwrap',
@@ -29,36 +29,42 @@ const SYSTEM_BWRAPS = [
 export class SandboxWrapper {
   /** A file that no sandboxed command can see while the script is in force. */
   readonly marker: string;
+  readonly #folderInHome: string;
   /**
    * Codex passes over a `bwrap` in a writable root, and in the folder where the agent chooses to run
-   * a command. So the script has a copy in each of several trees.
+   * a command. So the script also has a copy in each of several other trees.
    */
-  readonly #folders: string[];
+  #sharedFolders: SharedFolder[] | undefined;
   #realBwrap: string | undefined;
 
-  constructor(reinsHome: string, owner: string) {
-    const shared = [process.env.XDG_RUNTIME_DIR, '/var/tmp', '/dev/shm']
-      .filter((place) => place !== undefined)
-      .map((place) => join(place, `reins-${process.getuid?.()}`));
-    this.#folders = [join(reinsHome, 'sandbox'), ...shared].map((place) => join(place, owner));
-    this.marker = join(reinsHome, 'sandbox', owner, randomUUID());
+  constructor(reinsHome: string) {
+    this.#folderInHome = join(reinsHome, 'sandbox');
+    this.marker = join(this.#folderInHome, randomUUID());
+    // A daemon that was killed has left its copies behind.
+    this.remove();
   }
 
-  /** Writes the copies that are missing or out of date, and gives the folders that hold one. */
+  /** Writes the copies that are missing or out of date, and gives the folders to put on PATH. */
   install(codexBinary: string, secretPaths: string[]): string[] {
     this.#realBwrap ??= findBwrap(codexBinary);
-    const folders = this.#folders.filter(makeOwnFolder);
-    const hidden = [...secretPaths, ...folders.map(dirname)];
-    const script = wrapperScript(this.#realBwrap, this.marker, hidden);
+    if (!this.#realBwrap) return [];
+    // This fails if the home has moved, since the script would then hide the wrong place.
+    if (!existsSync(this.#folderInHome)) mkdirSync(this.#folderInHome, { mode: 0o700 });
     makePrivateFile(this.marker);
+    this.#sharedFolders ??= sharedPlaces()
+      .map((place) => SharedFolder.create(place, this.marker))
+      .filter((folder) => folder !== undefined);
+    const shared = this.#sharedFolders.filter((folder) => folder.exists);
+    const hidden = [...secretPaths, ...shared.map((folder) => realPath(folder.path))];
+    const script = wrapperScript(this.#realBwrap, this.marker, hidden);
+    const folders = [this.#folderInHome, ...shared.map((folder) => folder.safePath)];
     return folders.filter((folder) => writeProgram(join(folder, 'bwrap'), script));
   }
 
-  /** The shared parents stay, so that no other user can take over a name that is still on a PATH. */
   remove(): void {
-    for (const folder of this.#folders) {
-      if (isOwnFolder(dirname(folder))) rmSync(folder, { recursive: true, force: true });
-    }
+    for (const folder of this.#sharedFolders?.splice(0) ?? []) folder.remove();
+    rmSync(this.#folderInHome, { recursive: true, force: true });
+    removeAbandonedFolders();
   }
 }
 
@@ -68,7 +74,7 @@ export const withWrapper = (folders: string[], path = '/usr/bin:/bin'): string =
 /** Whether Codex will use one of the copies, wherever the agent runs a command. */
 export function cannotBeAvoided(folders: string[], writableRoots: string[]): boolean {
   const usable = folders.filter((folder) => !writableRoots.some((root) => isInside(root, folder)));
-  return new Set(usable.map((folder) => folder.split(sep)[1])).size >= 2;
+  return new Set(usable.map((folder) => realPath(folder).split(sep)[1])).size >= 2;
 }
 
 /** It uses only the shell's built-in commands, since PATH can lead into the project. */
@@ -104,29 +110,14 @@ exec ${quote(bwrap)} "$@"
 }
 
 /** Like Codex, this prefers the system's, which on Ubuntu is the only one that may make a sandbox. */
-function findBwrap(codexBinary: string): string {
-  const bundled = join(dirname(codexBinary), '../codex-resources/bwrap');
-  const isRecent = (path: string): boolean =>
-    existsSync(path) && execFileSync(path, ['--help']).includes('--perms');
-  return SYSTEM_BWRAPS.find(isRecent) ?? bundled;
+function findBwrap(codexBinary: string): string | undefined {
+  const bundled = join(dirname(realPath(codexBinary)), '../codex-resources/bwrap');
+  return [...SYSTEM_BWRAPS, bundled].find(isRecentBwrap);
 }
 
-/** False where the place is missing or read-only, or another user has taken the name. */
-function makeOwnFolder(folder: string): boolean {
-  try {
-    if (!existsSync(dirname(folder))) mkdirSync(dirname(folder), { mode: 0o700 });
-    if (!isOwnFolder(dirname(folder))) return false;
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function isOwnFolder(path: string): boolean {
-  if (!existsSync(path)) return false;
-  const stats = lstatSync(path);
-  return stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+function isRecentBwrap(path: string): boolean {
+  const { status, stdout } = spawnSync(path, ['--help']);
+  return status === 0 && stdout.includes('--perms');
 }
 
 /** False where the file system is full, or runs no programs. */

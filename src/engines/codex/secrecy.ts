@@ -18,8 +18,7 @@ export class Secrecy {
   constructor(context: EngineContext, binary: () => string) {
     this.#context = context;
     this.#binary = binary;
-    if (sandboxKind === 'bubblewrap')
-      this.#wrapper = new SandboxWrapper(context.reinsHome, context.owner);
+    if (sandboxKind === 'bubblewrap') this.#wrapper = new SandboxWrapper(context.reinsHome);
   }
 
   /** The person's environment, as an app-server needs it. */
