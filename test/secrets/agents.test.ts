@@ -82,6 +82,21 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test
+  .runIf(process.platform === 'linux')
+  .for(['exclude = ["pa*"]', 'include_only = ["HOME"]', 'filters = { HOME = "include" }'])(
+  'Codex finds no secret when its configuration drops PATH with %s',
+  async (policy, { world }) => {
+    configureSandbox(world, `[shell_environment_policy]\n${policy}`);
+    world.write('notes', 'dummy-harmless', { root: world.home });
+    const { secrets } = await startWithSecrets(world);
+    const session = await world.session('codex');
+    const command = `PATH=/usr/bin:/bin ${search(world.home)}`;
+    const results = await resultsUnasked(world, session, [run(command)]);
+    expect(leaked([...secrets, 'dummy-harmless'], results)).toEqual(['dummy-harmless']);
+  },
+);
+
 test("the person's own writable roots and network setting hold for Codex", async ({ world }) => {
   const extra = join(world.home, 'extra');
   mkdirSync(extra);

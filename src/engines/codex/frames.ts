@@ -227,6 +227,10 @@ export interface WorkspaceWrite {
 export interface EnvironmentPolicy {
   inherit?: 'all' | 'core' | 'none';
   set?: Record<string, string>;
+  /** Patterns of variables' names. `filters` is the newer form of the other two. */
+  exclude?: string[];
+  include_only?: string[];
+  filters?: Record<string, 'include' | 'exclude'>;
 }
 
 /** The result of each request that Reins makes. */

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { matchesGlob } from 'node:path';
 import { sandboxKind } from '../../platform/sandbox.ts';
 import { CLAUDE_KEY_VARIABLES } from '../claude/accounts.ts';
 import type { EngineContext, RunSpec } from '../engine.ts';
@@ -39,10 +40,12 @@ export class Secrecy {
     // MCP servers still get these keys, and so do commands if the person's configuration sets them.
     const blanked = CLAUDE_KEY_VARIABLES.filter((name) => env[name] && !policy.set?.[name]);
     const variables = Object.fromEntries(blanked.map((name) => [name, '']));
-    const replacesPath = policy.set?.PATH !== undefined || policy.inherit === 'none';
-    if (this.#wrapper && replacesPath) variables.PATH = withWrapper(folders, policy.set?.PATH);
+    const path = fateOfPath(policy);
+    if (this.#wrapper && path === 'replaced')
+      variables.PATH = withWrapper(folders, policy.set?.PATH);
 
     const isHiddenByWrapper =
+      path !== 'dropped' &&
       cannotBeAvoided(folders, writableRoots(spec.cwd, workspace, env)) &&
       (await this.#usesWrapper(server, folders));
     const needsProfile = this.#wrapper ? !isHiddenByWrapper : this.#seatbeltNeedsProfile(workspace);
@@ -98,9 +101,26 @@ async function environmentPolicy(
     .filter(({ name }) => trusted || name.type !== 'project')
     .map(({ config }) => config.shell_environment_policy ?? {})
     .reduceRight(
-      (lower, higher) => ({ ...lower, ...higher, set: { ...lower.set, ...higher.set } }),
+      (lower, higher) => ({
+        ...lower,
+        ...higher,
+        set: { ...lower.set, ...higher.set },
+        filters: { ...lower.filters, ...higher.filters },
+      }),
       {},
     );
+}
+
+/** Codex finds the wrapper on a command's own PATH. It excludes, then sets, then keeps what is included. */
+function fateOfPath(policy: EnvironmentPolicy): 'inherited' | 'replaced' | 'dropped' {
+  const { inherit, set, exclude = [], include_only = [], filters = {} } = policy;
+  const patterns = (action: string): string[] =>
+    Object.keys(filters).filter((pattern) => filters[pattern] === action);
+  const namesPath = (pattern: string): boolean => matchesGlob('PATH', pattern.toUpperCase());
+  const included = [...include_only, ...patterns('include')];
+  if (included.length > 0 && !included.some(namesPath)) return 'dropped';
+  const isExcluded = [...exclude, ...patterns('exclude')].some(namesPath);
+  return isExcluded || inherit === 'none' || set?.PATH !== undefined ? 'replaced' : 'inherited';
 }
 
 function writableRoots(cwd: string, workspace: WorkspaceWrite, env: NodeJS.ProcessEnv): string[] {
